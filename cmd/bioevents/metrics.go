@@ -12,6 +12,7 @@ import (
 	"syscall"
 	"time"
 
+	"github.com/prometheus/client_golang/prometheus"
 	"github.com/prometheus/client_golang/prometheus/collectors"
 	"github.com/prometheus/client_golang/prometheus/promhttp"
 
@@ -38,7 +39,17 @@ type metricsServer struct {
 }
 
 func (f metricsFlags) serveMetrics() (*metricsServer, error) {
-	s := &metricsServer{monitor: consumer.NewMonitor(slog.Default())}
+	monitor := consumer.NewMonitor(slog.Default())
+	s, err := f.serveProbes(monitor.Registry(), monitor.Healthy, monitor.Ready)
+	if err == nil {
+		s.monitor = monitor
+	}
+	return s, err
+}
+
+// serveProbes is serveMetrics for a command that is no worker. The server has no monitor.
+func (f metricsFlags) serveProbes(registry *prometheus.Registry, healthy, ready func() error) (*metricsServer, error) {
+	s := &metricsServer{}
 	if f.MetricsListen == metricsOff {
 		return s, nil
 	}
@@ -46,12 +57,11 @@ func (f metricsFlags) serveMetrics() (*metricsServer, error) {
 	if s.listener, err = listenInRange(f.MetricsListen); err != nil {
 		return nil, fmt.Errorf("cannot serve metrics: %w; change --metrics-listen, or set it to %s", err, metricsOff)
 	}
-	registry := s.monitor.Registry()
 	registry.MustRegister(collectors.NewGoCollector(), collectors.NewProcessCollector(collectors.ProcessCollectorOpts{}))
 	routes := http.NewServeMux()
 	routes.Handle("GET /metrics", promhttp.HandlerFor(registry, promhttp.HandlerOpts{}))
-	routes.Handle("GET /healthz", probeHandler(s.monitor.Healthy))
-	routes.Handle("GET /readyz", probeHandler(s.monitor.Ready))
+	routes.Handle("GET /healthz", probeHandler(healthy))
+	routes.Handle("GET /readyz", probeHandler(ready))
 	s.http = &http.Server{Handler: routes, ReadTimeout: metricsTimeout, WriteTimeout: metricsTimeout, IdleTimeout: metricsIdleTimeout}
 	go func() {
 		if err := s.http.Serve(s.listener); !errors.Is(err, http.ErrServerClosed) {

@@ -83,10 +83,16 @@ func (f topicFlags) checkTopicFlags() error {
 		return fmt.Errorf("the output topic is the input topic, %q, so the worker would read its own events: change --output-topic", f.InputTopic)
 	case f.OutputTopic == f.deadLetterTopic():
 		return fmt.Errorf("the output topic is the dead-letter topic, %q: change --output-topic", f.OutputTopic)
-	case f.Partitions < 1:
-		return fmt.Errorf("--partitions is %d, and must be at least 1", f.Partitions)
-	case f.Replicas < 0 || f.Replicas > math.MaxInt16:
-		return fmt.Errorf("--replicas is %d, and must be from 1 to the number of brokers", f.Replicas)
+	}
+	return checkTopicSize(f.Partitions, f.Replicas)
+}
+
+func checkTopicSize(partitions, replicas int) error {
+	switch {
+	case partitions < 1:
+		return fmt.Errorf("--partitions is %d, and must be at least 1", partitions)
+	case replicas < 0 || replicas > math.MaxInt16:
+		return fmt.Errorf("--replicas is %d, and must be from 1 to the number of brokers", replicas)
 	}
 	return nil
 }
@@ -96,6 +102,11 @@ func inputSpec(name string, partitions int) kafka.TopicSpec {
 	return kafka.TopicSpec{Name: name, Partitions: partitions, Settings: map[string]string{
 		"cleanup.policy": "compact", "retention.ms": "-1", "delete.retention.ms": createdRetentionMS,
 	}}
+}
+
+// expiringSpec keeps every message for a time.
+func expiringSpec(name string, partitions int) kafka.TopicSpec {
+	return kafka.TopicSpec{Name: name, Partitions: partitions, Settings: map[string]string{"cleanup.policy": "delete", "retention.ms": createdRetentionMS}}
 }
 
 // openTopic describes a topic, after creating it if it is missing and that was asked for.
@@ -116,7 +127,6 @@ func openTopic(ctx context.Context, client *kafka.Client, log *slog.Logger, spec
 
 // openTopics describes the topics, after creating the missing ones if that was asked for.
 func (f topicFlags) openTopics(ctx context.Context, client *kafka.Client, log *slog.Logger) (streamTopics, error) {
-	expiring := map[string]string{"cleanup.policy": "delete", "retention.ms": createdRetentionMS}
 	var (
 		topics  streamTopics
 		missing []string
@@ -126,8 +136,8 @@ func (f topicFlags) openTopics(ctx context.Context, client *kafka.Client, log *s
 		spec  kafka.TopicSpec
 	}{
 		{&topics.input, inputSpec(f.InputTopic, f.Partitions)},
-		{&topics.output, kafka.TopicSpec{Name: f.OutputTopic, Partitions: f.Partitions, Settings: expiring}},
-		{&topics.deadLetters, kafka.TopicSpec{Name: f.deadLetterTopic(), Partitions: 1, Settings: expiring}},
+		{&topics.output, expiringSpec(f.OutputTopic, f.Partitions)},
+		{&topics.deadLetters, expiringSpec(f.deadLetterTopic(), 1)},
 	} {
 		topic, err := openTopic(ctx, client, log, wanted.spec, f.CreateTopics, f.Replicas)
 		if errors.Is(err, errMissingTopic) {
