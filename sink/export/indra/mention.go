@@ -1,0 +1,124 @@
+package indra
+
+import (
+	"maps"
+	"regexp"
+	"slices"
+	"strings"
+	"sync"
+	"unicode"
+
+	"github.com/bioevents/bioevents/schemas"
+)
+
+// mention is an entity, read with the words around it.
+type mention struct {
+	// agent is nil unless the words name a molecule whose own effect can be told.
+	agent *Agent
+	// opposed is set if they name something that acts against the agent, as "A siRNA" does, and lost if they name its
+	// absence, as "A-deficient" does.
+	opposed, lost bool
+	// aspect is what the words say is measured.
+	aspect aspect
+	// head is the word after the mention, and after the list that it is in.
+	head string
+}
+
+var (
+	reagentName = sync.OnceValue(func() *regexp.Regexp {
+		return regexp.MustCompile(`^(?:(?:si|sh|dn|DN)-?([A-Z].+)|(?i:dominant.negative |antisense |s[ih]RNA.)(.+)|(.+?)(?i:.specific)?.(?i:s[ih]RNAs?|RNAi|antisense))$`)
+	})
+	// A bare p is a phosphate only before the usual readouts: pRb and pVHL are proteins.
+	phosphoName = sync.OnceValue(func() *regexp.Regexp {
+		return regexp.MustCompile(`^(?:(?:p\p{Pd}|[Pp]hospho(?:\p{Pd}|rylated ))(\pL.+)|p((?i:erk|akt|stat|smad|jnk|mek|creb|egfr|ampk|fak).*))$`)
+	})
+)
+
+func isGene(entity *schemas.Entity) bool { return geneTypes.has(strings.ToLower(entity.Type)) }
+
+func (s *sentence) mention(entity *schemas.Entity) mention {
+	gene := isGene(entity)
+	if !gene && !chemicalTypes.has(strings.ToLower(entity.Type)) || !strings.ContainsFunc(entity.Text, unicode.IsLetter) || unnamed.has(strings.ToLower(entity.Text)) {
+		return mention{}
+	}
+	before, after := s.around(entity.Span)
+	previous, next := s.word(before), s.word(after)
+	if previous == "-" {
+		previous = s.word(before - 1)
+	}
+	if next == "-" {
+		next = s.word(after + 1)
+	}
+	m := mention{agent: agentOf(entity.Text, entity), head: s.word(s.pastList(after, 1)), aspect: s.measured(before, after)}
+	if !gene {
+		return m
+	}
+	if variantWords.has(previous) || variantWords.has(next) || variantWords.has(lastWord(entity.Text)) || previous == "anti" {
+		return mention{}
+	}
+	m.lost = hasStem(next, lossStems) || next == "ko" || s.reads(after, "-", "/", "-") || s.reads(after, "(", "-", "/", "-")
+	m.opposed = reagentWords.has(next) || reagentWords.has(m.head) || previous == "antisense" ||
+		previous == "negative" && (s.word(before-1) == "dominant" || s.word(before-2) == "dominant") ||
+		aimingWords.has(previous) && reagentWords.has(s.word(before-1))
+	if name := captured(reagentName(), entity.Text); name != "" {
+		m.agent, m.opposed = agentOf(name, s.grounded(name)), true
+		m.agent.start, m.agent.end = entity.Start, entity.End
+	} else if name := captured(phosphoName(), entity.Text); name != "" {
+		m.agent, m.aspect = agentOf(name, entity), modified
+	}
+	return m
+}
+
+// measured reads "A and B levels", "the activity of A and B" and "phosphorylated A".
+func (s *sentence) measured(before, after int) aspect {
+	switch previous := s.word(before); {
+	case previous == "phosphorylated", previous == "-" && (s.word(before-1) == "p" || s.word(before-1) == "phospho"):
+		return modified
+	case activeWords.has(previous):
+		return activity
+	}
+	head := s.pastList(after, 1)
+	for qualifiers.has(s.word(head)) && aspectOfNoun(s.word(head+1)) != unstated {
+		head++
+	}
+	if found := aspectOfNoun(s.word(head)); found != unstated {
+		return found
+	}
+	first := s.pastList(before, -1)
+	if s.word(first) == "the" {
+		first--
+	}
+	if found := aspectOfNoun(s.word(first - 1)); s.word(first) == "of" && found != unstated {
+		return found
+	}
+	if endsPhrase(s.word(head)) {
+		return unstated
+	}
+	// In "A reduces B foci", neither the amount nor the activity of B need change.
+	return unclear
+}
+
+// grounded returns a mention of the article with this text, and identifiers if one has them.
+func (s *sentence) grounded(text string) *schemas.Entity {
+	if at := slices.IndexFunc(s.entities, func(e schemas.Entity) bool { return e.Text == text && e.Name != "" }); at >= 0 {
+		return &s.entities[at]
+	}
+	return &schemas.Entity{}
+}
+
+func agentOf(text string, entity *schemas.Entity) *Agent {
+	agent := &Agent{Name: entity.Name, References: map[string]string{"TEXT": text}, start: entity.Start, end: entity.End}
+	if agent.Name == "" {
+		agent.Name = text
+	}
+	maps.Copy(agent.References, entity.IDs)
+	return agent
+}
+
+// captured returns the one group of a pattern that took part in a match, or "".
+func captured(pattern *regexp.Regexp, text string) string {
+	if groups := pattern.FindStringSubmatch(text); groups != nil {
+		return strings.Join(groups[1:], "")
+	}
+	return ""
+}
