@@ -14,6 +14,7 @@ import (
 
 	"github.com/bioevents/bioevents/internal/pubmed"
 	"github.com/bioevents/bioevents/schemas"
+	"github.com/bioevents/bioevents/sink/export"
 )
 
 const (
@@ -28,10 +29,15 @@ const (
 	detectGrace = 2 * time.Second
 )
 
-var errDetectInterrupted = errors.New("interrupted: the output is incomplete")
+var (
+	errInterrupted  = errors.New("interrupted: the output is incomplete")
+	errSkippedInput = errors.New("skipped bad input, named above")
+)
 
 type detectCommand struct {
-	Files []string `arg:"" optional:"" name:"file" help:"PubMed XML, MEDLINE text, PubTator, JSON, CSV, TSV or plain text, gzipped or not. The default, or -, is standard input."`
+	Files  []string `arg:"" optional:"" name:"file" help:"PubMed XML, MEDLINE text, PubTator, JSON, CSV, TSV or plain text, gzipped or not. The default, or -, is standard input."`
+	Format string   `default:"json" enum:"json,tsv,indra,bioc,standoff" help:"What to write: the topic's messages (json), a table (tsv), INDRA Statements (indra), BioC JSON (bioc) or BioNLP standoff (standoff)."`
+	outputFlags
 	detectorFlags
 	cacheFlags
 }
@@ -51,7 +57,13 @@ func (c *detectCommand) Run(ctx context.Context) error {
 
 	stream := detectStream{detect: d.Detect, batchBytes: c.Device.scaleBatch(threads * detectBytesPerThread), out: newJSONLines(os.Stdout), problems: os.Stderr}
 	done := make(chan error, 1)
-	go func() { done <- stream.run(ctx, pubmed.Read(c.Files, os.Stdin)) }()
+	go func() {
+		if articles := pubmed.Read(c.Files, os.Stdin); c.Format == export.JSON && c.toStdout() {
+			done <- stream.run(ctx, articles)
+		} else {
+			done <- c.export(ctx, stream, articles)
+		}
+	}()
 	select {
 	case err := <-done:
 		return err
@@ -61,7 +73,7 @@ func (c *detectCommand) Run(ctx context.Context) error {
 	case <-done:
 	case <-time.After(detectGrace):
 	}
-	return errDetectInterrupted
+	return errInterrupted
 }
 
 // detectStream turns articles into lines of messages, in order and in bounded memory.
@@ -69,6 +81,8 @@ type detectStream struct {
 	detect        func(context.Context, []schemas.Article) ([]schemas.Result, error)
 	batchBytes    int
 	out, problems io.Writer
+	// export, if set, is given the results in place of out.
+	export func(*schemas.Result) error
 }
 
 type detectInput struct {
@@ -77,8 +91,9 @@ type detectInput struct {
 }
 
 type detectOutput struct {
-	lines []byte
-	err   error
+	lines   []byte
+	results []schemas.Result
+	err     error
 }
 
 // run starts a batch when it is full or when nothing else is under way. So a slow pipe is answered article by
@@ -113,6 +128,8 @@ func (s detectStream) run(ctx context.Context, articles iter.Seq2[schemas.Articl
 			switch {
 			case !more:
 				inputs = nil
+			case s.export != nil && losesFile(input.err):
+				return fmt.Errorf("%w; the export is incomplete", input.err)
 			case input.err != nil:
 				bad++
 				_, _ = fmt.Fprintln(s.problems, input.err)
@@ -121,24 +138,43 @@ func (s detectStream) run(ctx context.Context, articles iter.Seq2[schemas.Articl
 				size += articleBytes(&input.article)
 			}
 		case output := <-oldest:
-			if output.err != nil {
-				return output.err
-			}
-			if _, err := s.out.Write(output.lines); err != nil {
+			if err := s.write(output); err != nil {
 				return err
 			}
 			jobs, spare = jobs[1:], output.lines[:0]
 		case <-ctx.Done():
-			return errDetectInterrupted
+			return errInterrupted
 		}
 	}
 	return skippedInput(bad)
 }
 
+func (s detectStream) write(output detectOutput) error {
+	if output.err != nil {
+		return output.err
+	}
+	if s.export == nil {
+		_, err := s.out.Write(output.lines)
+		return err
+	}
+	for i := range output.results {
+		if err := s.export(&output.results[i]); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// losesFile reports whether an error ends the reading of its file.
+func losesFile(err error) bool {
+	located, ok := errors.AsType[*pubmed.Error](err)
+	return ok && located.Final
+}
+
 // skippedInput is how a command that reads files ends: nil if it has left nothing out.
 func skippedInput(count int) error {
 	if count > 0 {
-		return fmt.Errorf("skipped bad input, named above: %d in all", count)
+		return fmt.Errorf("%w: %d in all", errSkippedInput, count)
 	}
 	return nil
 }
@@ -165,13 +201,17 @@ func (s detectStream) start(ctx context.Context, batch []schemas.Article, lines 
 	output := make(chan detectOutput, 1)
 	go func() {
 		results, err := s.detect(ctx, batch)
+		if s.export != nil {
+			output <- detectOutput{results: results, err: err}
+			return
+		}
 		for i := range results {
 			for j := range results[i].Events {
 				lines = append(results[i].Events[j].AppendJSON(lines), '\n')
 			}
 			lines = append(results[i].Summary.AppendJSON(lines), '\n')
 		}
-		output <- detectOutput{lines, err}
+		output <- detectOutput{lines: lines, err: err}
 	}()
 	return output
 }
