@@ -156,12 +156,13 @@ func (w *Worker) recur(rows [][]int16) {
 			}
 			path.Mul(w.gates, w.previous[:active*h], recurrent)
 			for lane := range active {
-				t := w.starts[lane] + step
+				t, next := w.starts[lane]+step, min(w.starts[lane]+step+1, len(rows)-1)
 				if direction == 1 {
 					t = w.starts[lane+1] - 1 - step
+					next = max(t-1, 0)
 				}
 				unit, at := w.previous[lane*h:][:h], (2*t+direction)*h
-				path.Cell(unit, w.hidden[at:], w.state[lane*2*h:], w.gates[lane*gates:], rows[t][direction*gates:])
+				path.Cell(unit, w.hidden[at:], w.state[lane*2*h:], w.gates[lane*gates:], rows[t][direction*gates:], rows[next][direction*gates:])
 				copy(w.unit[at:], unit)
 			}
 		}

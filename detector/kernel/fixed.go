@@ -35,9 +35,10 @@ const CandidateGate = 3
 //
 // recurrent and word are the two terms of the gates, Gates×n values each. state holds c and then d, and is updated.
 // The new h goes to hidden and, in the Unit format, to unit, whose length is n.
-func (p *Path) Cell(unit []uint8, hidden, state, recurrent, word []int16) {
+// next is the word of a call soon to come. It is only prefetched: the words' rows are far too many for the CPU's caches.
+func (p *Path) Cell(unit []uint8, hidden, state, recurrent, word, next []int16) {
 	n := len(unit)
-	p.cell(unit, hidden[:n], state[:2*n], recurrent[:Gates*n], word[:Gates*n])
+	p.cell(unit, hidden[:n], state[:2*n], recurrent[:Gates*n], word[:Gates*n], next)
 }
 
 // Squash writes tanh(src) in the Unit format.
@@ -49,7 +50,7 @@ func (p *Path) Rectify(dst []uint8, src []int16) { p.rectify(dst[:len(src)], src
 // AddScaled adds src × factor/32768 to dst, saturating.
 func (p *Path) AddScaled(dst, src []int16, factor int16) { p.addScaled(dst, src[:len(dst)], factor) }
 
-// AddRows adds rows of a table in the Embedded format to dst, saturating. A row is as long as dst.
+// AddRows adds the sum of rows of a table in the Embedded format to dst, saturating. A row is as long as dst.
 func (p *Path) AddRows(dst []int16, table []int8, indexes []int32) {
 	for _, i := range indexes {
 		_ = table[int(i)*len(dst):][len(dst)-1]
@@ -84,7 +85,7 @@ func tanhFixed(x int16) int16 {
 
 func toUnit(q15 int16) uint8 { return uint8(mulQ15(q15, 127) + 128) }
 
-func cellGo(unit []uint8, hidden, state, recurrent, word []int16) {
+func cellGo(unit []uint8, hidden, state, recurrent, word, _ []int16) {
 	n := len(unit)
 	for j := range n {
 		tanh := func(gate int) int16 { return tanhFixed(add(recurrent[gate*n+j], word[gate*n+j])) }
@@ -117,9 +118,15 @@ func addScaledGo(dst, src []int16, factor int16) {
 }
 
 func addRowsGo(dst []int16, table []int8, indexes []int32) {
-	for _, index := range indexes {
-		for i, x := range table[int(index)*len(dst):][:len(dst)] {
-			dst[i] = add(dst[i], int16(x)<<5)
+	for from := 0; from < len(dst); from += Block {
+		var sums [Block]int16
+		for _, index := range indexes {
+			for i, x := range (*[Block]int8)(table[int(index)*len(dst)+from:]) {
+				sums[i] = add(sums[i], int16(x))
+			}
+		}
+		for i, sum := range sums {
+			dst[from+i] = add(dst[from+i], min(max(sum, -1024), 1023)<<5)
 		}
 	}
 }

@@ -68,12 +68,12 @@ func TestNarrowingOfEveryWord(t *testing.T) {
 func TestCellMatchesReference(t *testing.T) {
 	eachPath(t, func(t *testing.T, p *Path, random *rand.Rand) {
 		for range 200 {
-			n := Block * (1 + random.IntN(5))
+			n := Block * (1 + random.IntN(8))
 			recurrent, word, state := randomWords(random, Gates*n), randomWords(random, Gates*n), randomWords(random, 2*n)
 			unit, hidden := make([]uint8, n), make([]int16, n)
 			wantUnit, wantHidden, wantState := slices.Clone(unit), slices.Clone(hidden), slices.Clone(state)
-			p.Cell(unit, hidden, state, recurrent, word)
-			cellGo(wantUnit, wantHidden, wantState, recurrent, word)
+			p.Cell(unit, hidden, state, recurrent, word, word)
+			cellGo(wantUnit, wantHidden, wantState, recurrent, word, word)
 			same(t, "unit", unit, wantUnit)
 			same(t, "hidden", hidden, wantHidden)
 			same(t, "state", state, wantState)
@@ -84,7 +84,7 @@ func TestCellMatchesReference(t *testing.T) {
 func TestSumsMatchReference(t *testing.T) {
 	eachPath(t, func(t *testing.T, p *Path, random *rand.Rand) {
 		for range 100 {
-			n := Block * (1 + random.IntN(5))
+			n := Block * (1 + random.IntN(8))
 			got, src, factor := randomWords(random, n), randomWords(random, n), int16(random.IntN(1<<15))
 			want := slices.Clone(got)
 			p.AddScaled(got, src, factor)
@@ -141,10 +141,10 @@ func TestValidateRefusesOverflow(t *testing.T) {
 }
 
 func BenchmarkStep(b *testing.B) {
-	const n = 128
+	const n = 96
 	random := rand.New(rand.NewPCG(1, 2))
 	l := Quantise(n, Gates*n, Unit, func(int, int) float64 { return random.NormFloat64() / 10 }, func(int) float64 { return 0 })
-	m, unit, gates, state := l.Pack(), make([]uint8, Rows*n), make([]int16, Rows*Gates*n), make([]int16, 3*n)
+	m, unit, gates, state := l.Pack(), make([]uint8, Rows*n), make([]int16, Rows*Gates*n), make([]int16, Rows*3*n)
 	for _, p := range Paths() {
 		b.Run(p.Name+"/Mul", func(b *testing.B) {
 			for b.Loop() {
@@ -154,7 +154,9 @@ func BenchmarkStep(b *testing.B) {
 		})
 		b.Run(p.Name+"/Cell", func(b *testing.B) {
 			for b.Loop() {
-				p.Cell(unit[:n], state[2*n:], state, gates, gates[Gates*n:])
+				for lane := range Rows {
+					p.Cell(unit[lane*n:][:n], state[(3*lane+2)*n:], state[3*lane*n:], gates[lane*Gates*n:], gates, gates)
+				}
 			}
 		})
 	}

@@ -23,7 +23,7 @@ type Path struct {
 
 	mulColumns int
 	mulPanel   func(dst []int16, dstStride int, src []uint8, depth, count int, weights []int8, bias, scale []int32)
-	cell       func(unit []uint8, hidden, state, recurrent, word []int16)
+	cell       func(unit []uint8, hidden, state, recurrent, word, next []int16)
 	squash     func(dst []uint8, src []int16)
 	rectify    func(dst []uint8, src []int16)
 	addScaled  func(dst, src []int16, factor int16)

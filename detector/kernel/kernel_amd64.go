@@ -6,7 +6,7 @@ package kernel
 func mulPanelAVX2(dst []int16, dstStride int, src []uint8, depth int, count int, weights []int8, bias []int32, scale []int32)
 
 //go:noescape
-func cellAVX2(unit []uint8, hidden []int16, state []int16, recurrent []int16, word []int16)
+func cellAVX2(unit []uint8, hidden []int16, state []int16, recurrent []int16, word []int16, next []int16)
 
 //go:noescape
 func squashAVX2(dst []uint8, src []int16)
@@ -39,7 +39,7 @@ func adadeltaAVX2(weights []float32, gradient []float32, squares []float32, step
 func mulPanelAVX512(dst []int16, dstStride int, src []uint8, depth int, count int, weights []int8, bias []int32, scale []int32)
 
 //go:noescape
-func cellAVX512(unit []uint8, hidden []int16, state []int16, recurrent []int16, word []int16)
+func cellAVX512(unit []uint8, hidden []int16, state []int16, recurrent []int16, word []int16, next []int16)
 
 //go:noescape
 func squashAVX512(dst []uint8, src []int16)

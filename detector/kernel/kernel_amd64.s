@@ -321,97 +321,408 @@ DATA x00010001<>+48(SB)/8, $0x0001000100010001
 DATA x00010001<>+56(SB)/8, $0x0001000100010001
 GLOBL x00010001<>(SB), RODATA|NOPTR, $64
 
-// func cellAVX2(unit []uint8, hidden []int16, state []int16, recurrent []int16, word []int16)
-// Requires: AVX, AVX2
-TEXT ·cellAVX2(SB), NOSPLIT, $0-120
+// func cellAVX2(unit []uint8, hidden []int16, state []int16, recurrent []int16, word []int16, next []int16)
+// Requires: AVX, AVX2, MMX+
+TEXT ·cellAVX2(SB), NOSPLIT, $0-144
 	MOVQ unit_base+0(FP), AX
 	MOVQ hidden_base+24(FP), CX
 	MOVQ state_base+48(FP), DX
-	MOVQ recurrent_base+72(FP), BX
-	MOVQ word_base+96(FP), SI
-	MOVQ unit_len+8(FP), DI
-	MOVQ DI, R8
-	SHLQ $0x01, R8
-	MOVQ BX, R9
-	LEAQ (BX)(R8*2), BX
-	ADDQ R8, BX
-	MOVQ SI, R10
-	LEAQ (SI)(R8*2), SI
-	ADDQ R8, SI
-	CMPQ DI, $0x00000010
+	MOVQ next_base+120(FP), BX
+	MOVQ unit_len+8(FP), SI
+	MOVQ SI, DI
+	SHLQ $0x01, DI
+	MOVQ recurrent_base+72(FP), R8
+	MOVQ R8, R9
+	LEAQ (R8)(DI*2), R8
+	ADDQ DI, R8
+	MOVQ word_base+96(FP), R10
+	MOVQ R10, R11
+	LEAQ (R10)(DI*2), R10
+	ADDQ DI, R10
+	CMPQ SI, $0x00000020
 	JL   l14
 
 l13:
-	VMOVUPS      (BX)(R8*1), Y0
-	VPADDSW      (SI)(R8*1), Y0, Y0
-	VMOVUPS      (R9), Y1
-	VPADDSW      (R10), Y1, Y1
-	VMOVUPS      (BX), Y2
-	VPADDSW      (SI), Y2, Y2
-	VPABSW       Y0, Y3
-	VPMINUW      x1fff1fff<>+0(SB), Y3, Y3
-	VPSLLW       $0x02, Y3, Y3
-	VPMULHRSW    xbda3bda3<>+0(SB), Y3, Y4
-	VPABSW       Y1, Y5
-	VPMINUW      x1fff1fff<>+0(SB), Y5, Y5
-	VPSLLW       $0x02, Y5, Y5
-	VPMULHRSW    xbda3bda3<>+0(SB), Y5, Y6
-	VPABSW       Y2, Y7
-	VPMINUW      x1fff1fff<>+0(SB), Y7, Y7
-	VPSLLW       $0x02, Y7, Y7
-	VPMULHRSW    xbda3bda3<>+0(SB), Y7, Y8
-	VPADDW       x789e789e<>+0(SB), Y4, Y4
-	VPMULHRSW    Y3, Y4, Y4
-	VPADDW       x789e789e<>+0(SB), Y6, Y6
-	VPMULHRSW    Y5, Y6, Y6
-	VPADDW       x789e789e<>+0(SB), Y8, Y8
-	VPMULHRSW    Y7, Y8, Y8
-	VPADDW       xcc09cc09<>+0(SB), Y4, Y4
-	VPMULHRSW    Y3, Y4, Y4
-	VPADDW       xcc09cc09<>+0(SB), Y6, Y6
-	VPMULHRSW    Y5, Y6, Y6
-	VPADDW       xcc09cc09<>+0(SB), Y8, Y8
-	VPMULHRSW    Y7, Y8, Y8
-	VPADDW       xdff8dff8<>+0(SB), Y4, Y4
-	VPMULHRSW    Y3, Y4, Y3
-	VPADDW       xdff8dff8<>+0(SB), Y6, Y4
-	VPMULHRSW    Y5, Y4, Y4
-	VPADDW       xdff8dff8<>+0(SB), Y8, Y5
-	VPMULHRSW    Y7, Y5, Y5
-	VPSLLW       $0x02, Y3, Y3
-	VPADDW       x7fff7fff<>+0(SB), Y3, Y3
+	PREFETCHT1   (BX)
+	PREFETCHT1   64(BX)
+	PREFETCHT1   128(BX)
+	PREFETCHT1   192(BX)
+	PREFETCHT1   256(BX)
+	VMOVUPS      (R8)(DI*1), Y0
+	VPADDSW      (R10)(DI*1), Y0, Y0
+	VMOVUPS      32(R8)(DI*1), Y1
+	VPADDSW      32(R10)(DI*1), Y1, Y1
+	VMOVUPS      (R9), Y2
+	VPADDSW      (R11), Y2, Y2
+	VMOVUPS      32(R9), Y3
+	VPADDSW      32(R11), Y3, Y3
+	VPABSW       Y0, Y4
+	VPMINUW      x1fff1fff<>+0(SB), Y4, Y4
+	VPSLLW       $0x02, Y4, Y4
+	VPMULHRSW    xbda3bda3<>+0(SB), Y4, Y5
+	VPABSW       Y1, Y6
+	VPMINUW      x1fff1fff<>+0(SB), Y6, Y6
+	VPSLLW       $0x02, Y6, Y6
+	VPMULHRSW    xbda3bda3<>+0(SB), Y6, Y7
+	VPABSW       Y2, Y8
+	VPMINUW      x1fff1fff<>+0(SB), Y8, Y8
+	VPSLLW       $0x02, Y8, Y8
+	VPMULHRSW    xbda3bda3<>+0(SB), Y8, Y9
+	VPABSW       Y3, Y10
+	VPMINUW      x1fff1fff<>+0(SB), Y10, Y10
+	VPSLLW       $0x02, Y10, Y10
+	VPMULHRSW    xbda3bda3<>+0(SB), Y10, Y11
+	VPADDW       x789e789e<>+0(SB), Y5, Y5
+	VPMULHRSW    Y4, Y5, Y5
+	VPADDW       x789e789e<>+0(SB), Y7, Y7
+	VPMULHRSW    Y6, Y7, Y7
+	VPADDW       x789e789e<>+0(SB), Y9, Y9
+	VPMULHRSW    Y8, Y9, Y9
+	VPADDW       x789e789e<>+0(SB), Y11, Y11
+	VPMULHRSW    Y10, Y11, Y11
+	VPADDW       xcc09cc09<>+0(SB), Y5, Y5
+	VPMULHRSW    Y4, Y5, Y5
+	VPADDW       xcc09cc09<>+0(SB), Y7, Y7
+	VPMULHRSW    Y6, Y7, Y7
+	VPADDW       xcc09cc09<>+0(SB), Y9, Y9
+	VPMULHRSW    Y8, Y9, Y9
+	VPADDW       xcc09cc09<>+0(SB), Y11, Y11
+	VPMULHRSW    Y10, Y11, Y11
+	VPADDW       xdff8dff8<>+0(SB), Y5, Y5
+	VPMULHRSW    Y4, Y5, Y4
+	VPADDW       xdff8dff8<>+0(SB), Y7, Y5
+	VPMULHRSW    Y6, Y5, Y5
+	VPADDW       xdff8dff8<>+0(SB), Y9, Y6
+	VPMULHRSW    Y8, Y6, Y6
+	VPADDW       xdff8dff8<>+0(SB), Y11, Y7
+	VPMULHRSW    Y10, Y7, Y7
 	VPSLLW       $0x02, Y4, Y4
 	VPADDW       x7fff7fff<>+0(SB), Y4, Y4
 	VPSLLW       $0x02, Y5, Y5
 	VPADDW       x7fff7fff<>+0(SB), Y5, Y5
-	VPMULHRSW    Y3, Y3, Y3
+	VPSLLW       $0x02, Y6, Y6
+	VPADDW       x7fff7fff<>+0(SB), Y6, Y6
+	VPSLLW       $0x02, Y7, Y7
+	VPADDW       x7fff7fff<>+0(SB), Y7, Y7
 	VPMULHRSW    Y4, Y4, Y4
 	VPMULHRSW    Y5, Y5, Y5
-	VPMULHRSW    Y3, Y3, Y3
+	VPMULHRSW    Y6, Y6, Y6
+	VPMULHRSW    Y7, Y7, Y7
 	VPMULHRSW    Y4, Y4, Y4
 	VPMULHRSW    Y5, Y5, Y5
-	VXORPS       x7fff7fff<>+0(SB), Y3, Y3
-	VPSRAW       $0x0f, Y0, Y0
-	VXORPS       Y0, Y3, Y3
+	VPMULHRSW    Y6, Y6, Y6
+	VPMULHRSW    Y7, Y7, Y7
 	VXORPS       x7fff7fff<>+0(SB), Y4, Y4
-	VPSRAW       $0x0f, Y1, Y0
+	VPSRAW       $0x0f, Y0, Y0
 	VXORPS       Y0, Y4, Y4
 	VXORPS       x7fff7fff<>+0(SB), Y5, Y5
-	VPSRAW       $0x0f, Y2, Y0
+	VPSRAW       $0x0f, Y1, Y0
 	VXORPS       Y0, Y5, Y5
-	VPSRAW       $0x01, Y3, Y0
+	VXORPS       x7fff7fff<>+0(SB), Y6, Y6
+	VPSRAW       $0x0f, Y2, Y0
+	VXORPS       Y0, Y6, Y6
+	VXORPS       x7fff7fff<>+0(SB), Y7, Y7
+	VPSRAW       $0x0f, Y3, Y0
+	VXORPS       Y0, Y7, Y7
+	VPSRAW       $0x01, Y4, Y0
 	VPADDW       x40004000<>+0(SB), Y0, Y0
-	VPMULHRSW    (DX)(R8*1), Y0, Y0
-	VMOVUPS      Y0, (DX)(R8*1)
-	VPSRAW       $0x01, Y4, Y1
+	VPMULHRSW    (DX)(DI*1), Y0, Y0
+	VMOVUPS      Y0, (DX)(DI*1)
+	VPSRAW       $0x01, Y5, Y1
 	VPADDW       x40004000<>+0(SB), Y1, Y1
-	VPMULHRSW    Y1, Y5, Y1
-	VPMULHRSW    x08000800<>+0(SB), Y1, Y1
-	VMOVUPS      (R9)(R8*1), Y2
-	VPADDSW      (R10)(R8*1), Y2, Y2
-	VMOVUPS      (R9)(R8*2), Y3
-	VPADDSW      (R10)(R8*2), Y3, Y3
+	VPMULHRSW    32(DX)(DI*1), Y1, Y1
+	VMOVUPS      Y1, 32(DX)(DI*1)
+	VMOVUPS      (R8), Y2
+	VPADDSW      (R10), Y2, Y2
+	VMOVUPS      32(R8), Y3
+	VPADDSW      32(R10), Y3, Y3
+	VMOVUPS      (R9)(DI*1), Y4
+	VPADDSW      (R11)(DI*1), Y4, Y4
+	VMOVUPS      32(R9)(DI*1), Y5
+	VPADDSW      32(R11)(DI*1), Y5, Y5
+	VPABSW       Y2, Y8
+	VPMINUW      x1fff1fff<>+0(SB), Y8, Y8
+	VPSLLW       $0x02, Y8, Y8
+	VPMULHRSW    xbda3bda3<>+0(SB), Y8, Y9
+	VPABSW       Y3, Y10
+	VPMINUW      x1fff1fff<>+0(SB), Y10, Y10
+	VPSLLW       $0x02, Y10, Y10
+	VPMULHRSW    xbda3bda3<>+0(SB), Y10, Y11
+	VPABSW       Y4, Y12
+	VPMINUW      x1fff1fff<>+0(SB), Y12, Y12
+	VPSLLW       $0x02, Y12, Y12
+	VPMULHRSW    xbda3bda3<>+0(SB), Y12, Y13
+	VPABSW       Y5, Y14
+	VPMINUW      x1fff1fff<>+0(SB), Y14, Y14
+	VPSLLW       $0x02, Y14, Y14
+	VPMULHRSW    xbda3bda3<>+0(SB), Y14, Y15
+	VPADDW       x789e789e<>+0(SB), Y9, Y9
+	VPMULHRSW    Y8, Y9, Y9
+	VPADDW       x789e789e<>+0(SB), Y11, Y11
+	VPMULHRSW    Y10, Y11, Y11
+	VPADDW       x789e789e<>+0(SB), Y13, Y13
+	VPMULHRSW    Y12, Y13, Y13
+	VPADDW       x789e789e<>+0(SB), Y15, Y15
+	VPMULHRSW    Y14, Y15, Y15
+	VPADDW       xcc09cc09<>+0(SB), Y9, Y9
+	VPMULHRSW    Y8, Y9, Y9
+	VPADDW       xcc09cc09<>+0(SB), Y11, Y11
+	VPMULHRSW    Y10, Y11, Y11
+	VPADDW       xcc09cc09<>+0(SB), Y13, Y13
+	VPMULHRSW    Y12, Y13, Y13
+	VPADDW       xcc09cc09<>+0(SB), Y15, Y15
+	VPMULHRSW    Y14, Y15, Y15
+	VPADDW       xdff8dff8<>+0(SB), Y9, Y9
+	VPMULHRSW    Y8, Y9, Y8
+	VPADDW       xdff8dff8<>+0(SB), Y11, Y9
+	VPMULHRSW    Y10, Y9, Y9
+	VPADDW       xdff8dff8<>+0(SB), Y13, Y10
+	VPMULHRSW    Y12, Y10, Y10
+	VPADDW       xdff8dff8<>+0(SB), Y15, Y11
+	VPMULHRSW    Y14, Y11, Y11
+	VPSLLW       $0x02, Y8, Y8
+	VPADDW       x7fff7fff<>+0(SB), Y8, Y8
+	VPSLLW       $0x02, Y9, Y9
+	VPADDW       x7fff7fff<>+0(SB), Y9, Y9
+	VPSLLW       $0x02, Y10, Y10
+	VPADDW       x7fff7fff<>+0(SB), Y10, Y10
+	VPSLLW       $0x02, Y11, Y11
+	VPADDW       x7fff7fff<>+0(SB), Y11, Y11
+	VPMULHRSW    Y8, Y8, Y8
+	VPMULHRSW    Y9, Y9, Y9
+	VPMULHRSW    Y10, Y10, Y10
+	VPMULHRSW    Y11, Y11, Y11
+	VPMULHRSW    Y8, Y8, Y8
+	VPMULHRSW    Y9, Y9, Y9
+	VPMULHRSW    Y10, Y10, Y10
+	VPMULHRSW    Y11, Y11, Y11
+	VXORPS       x7fff7fff<>+0(SB), Y8, Y8
+	VPSRAW       $0x0f, Y2, Y2
+	VXORPS       Y2, Y8, Y8
+	VXORPS       x7fff7fff<>+0(SB), Y9, Y9
+	VPSRAW       $0x0f, Y3, Y2
+	VXORPS       Y2, Y9, Y9
+	VXORPS       x7fff7fff<>+0(SB), Y10, Y10
+	VPSRAW       $0x0f, Y4, Y2
+	VXORPS       Y2, Y10, Y10
+	VXORPS       x7fff7fff<>+0(SB), Y11, Y11
+	VPSRAW       $0x0f, Y5, Y2
+	VXORPS       Y2, Y11, Y11
+	VPSRAW       $0x01, Y6, Y2
+	VPADDW       x40004000<>+0(SB), Y2, Y2
+	VPMULHRSW    Y2, Y8, Y2
+	VPMULHRSW    x08000800<>+0(SB), Y2, Y2
+	VPSRAW       $0x01, Y7, Y3
+	VPADDW       x40004000<>+0(SB), Y3, Y3
+	VPMULHRSW    Y3, Y9, Y3
+	VPMULHRSW    x08000800<>+0(SB), Y3, Y3
 	VPABSW       Y0, Y4
+	VPMINUW      x1fff1fff<>+0(SB), Y4, Y4
+	VPSLLW       $0x02, Y4, Y4
+	VPMULHRSW    xbda3bda3<>+0(SB), Y4, Y5
+	VPABSW       Y1, Y6
+	VPMINUW      x1fff1fff<>+0(SB), Y6, Y6
+	VPSLLW       $0x02, Y6, Y6
+	VPMULHRSW    xbda3bda3<>+0(SB), Y6, Y7
+	VPADDW       x789e789e<>+0(SB), Y5, Y5
+	VPMULHRSW    Y4, Y5, Y5
+	VPADDW       x789e789e<>+0(SB), Y7, Y7
+	VPMULHRSW    Y6, Y7, Y7
+	VPADDW       xcc09cc09<>+0(SB), Y5, Y5
+	VPMULHRSW    Y4, Y5, Y5
+	VPADDW       xcc09cc09<>+0(SB), Y7, Y7
+	VPMULHRSW    Y6, Y7, Y7
+	VPADDW       xdff8dff8<>+0(SB), Y5, Y5
+	VPMULHRSW    Y4, Y5, Y4
+	VPADDW       xdff8dff8<>+0(SB), Y7, Y5
+	VPMULHRSW    Y6, Y5, Y5
+	VPSLLW       $0x02, Y4, Y4
+	VPADDW       x7fff7fff<>+0(SB), Y4, Y4
+	VPSLLW       $0x02, Y5, Y5
+	VPADDW       x7fff7fff<>+0(SB), Y5, Y5
+	VPMULHRSW    Y4, Y4, Y4
+	VPMULHRSW    Y5, Y5, Y5
+	VPMULHRSW    Y4, Y4, Y4
+	VPMULHRSW    Y5, Y5, Y5
+	VXORPS       x7fff7fff<>+0(SB), Y4, Y4
+	VPSRAW       $0x0f, Y0, Y0
+	VXORPS       Y0, Y4, Y4
+	VXORPS       x7fff7fff<>+0(SB), Y5, Y5
+	VPSRAW       $0x0f, Y1, Y0
+	VXORPS       Y0, Y5, Y5
+	VPSRAW       $0x01, Y10, Y0
+	VPADDW       x40004000<>+0(SB), Y0, Y0
+	VPMULHRSW    (DX), Y0, Y0
+	VPMULHRSW    x08000800<>+0(SB), Y4, Y1
+	VPADDW       Y2, Y1, Y1
+	VPADDSW      Y0, Y1, Y0
+	VMOVUPS      Y0, (DX)
+	VPSRAW       $0x01, Y11, Y1
+	VPADDW       x40004000<>+0(SB), Y1, Y1
+	VPMULHRSW    32(DX), Y1, Y1
+	VPMULHRSW    x08000800<>+0(SB), Y5, Y2
+	VPADDW       Y3, Y2, Y2
+	VPADDSW      Y1, Y2, Y1
+	VMOVUPS      Y1, 32(DX)
+	VMOVUPS      (R9)(DI*2), Y2
+	VPADDSW      (R11)(DI*2), Y2, Y2
+	VMOVUPS      32(R9)(DI*2), Y3
+	VPADDSW      32(R11)(DI*2), Y3, Y3
+	VPABSW       Y2, Y4
+	VPMINUW      x1fff1fff<>+0(SB), Y4, Y4
+	VPSLLW       $0x02, Y4, Y4
+	VPMULHRSW    xbda3bda3<>+0(SB), Y4, Y5
+	VPABSW       Y3, Y6
+	VPMINUW      x1fff1fff<>+0(SB), Y6, Y6
+	VPSLLW       $0x02, Y6, Y6
+	VPMULHRSW    xbda3bda3<>+0(SB), Y6, Y7
+	VPABSW       Y0, Y8
+	VPMINUW      x1fff1fff<>+0(SB), Y8, Y8
+	VPSLLW       $0x02, Y8, Y8
+	VPMULHRSW    xbda3bda3<>+0(SB), Y8, Y9
+	VPABSW       Y1, Y10
+	VPMINUW      x1fff1fff<>+0(SB), Y10, Y10
+	VPSLLW       $0x02, Y10, Y10
+	VPMULHRSW    xbda3bda3<>+0(SB), Y10, Y11
+	VPADDW       x789e789e<>+0(SB), Y5, Y5
+	VPMULHRSW    Y4, Y5, Y5
+	VPADDW       x789e789e<>+0(SB), Y7, Y7
+	VPMULHRSW    Y6, Y7, Y7
+	VPADDW       x789e789e<>+0(SB), Y9, Y9
+	VPMULHRSW    Y8, Y9, Y9
+	VPADDW       x789e789e<>+0(SB), Y11, Y11
+	VPMULHRSW    Y10, Y11, Y11
+	VPADDW       xcc09cc09<>+0(SB), Y5, Y5
+	VPMULHRSW    Y4, Y5, Y5
+	VPADDW       xcc09cc09<>+0(SB), Y7, Y7
+	VPMULHRSW    Y6, Y7, Y7
+	VPADDW       xcc09cc09<>+0(SB), Y9, Y9
+	VPMULHRSW    Y8, Y9, Y9
+	VPADDW       xcc09cc09<>+0(SB), Y11, Y11
+	VPMULHRSW    Y10, Y11, Y11
+	VPADDW       xdff8dff8<>+0(SB), Y5, Y5
+	VPMULHRSW    Y4, Y5, Y4
+	VPADDW       xdff8dff8<>+0(SB), Y7, Y5
+	VPMULHRSW    Y6, Y5, Y5
+	VPADDW       xdff8dff8<>+0(SB), Y9, Y6
+	VPMULHRSW    Y8, Y6, Y6
+	VPADDW       xdff8dff8<>+0(SB), Y11, Y7
+	VPMULHRSW    Y10, Y7, Y7
+	VPSLLW       $0x02, Y4, Y4
+	VPADDW       x7fff7fff<>+0(SB), Y4, Y4
+	VPSLLW       $0x02, Y5, Y5
+	VPADDW       x7fff7fff<>+0(SB), Y5, Y5
+	VPSLLW       $0x02, Y6, Y6
+	VPADDW       x7fff7fff<>+0(SB), Y6, Y6
+	VPSLLW       $0x02, Y7, Y7
+	VPADDW       x7fff7fff<>+0(SB), Y7, Y7
+	VPMULHRSW    Y4, Y4, Y4
+	VPMULHRSW    Y5, Y5, Y5
+	VPMULHRSW    Y6, Y6, Y6
+	VPMULHRSW    Y7, Y7, Y7
+	VPMULHRSW    Y4, Y4, Y4
+	VPMULHRSW    Y5, Y5, Y5
+	VPMULHRSW    Y6, Y6, Y6
+	VPMULHRSW    Y7, Y7, Y7
+	VXORPS       x7fff7fff<>+0(SB), Y4, Y4
+	VPSRAW       $0x0f, Y2, Y2
+	VXORPS       Y2, Y4, Y4
+	VXORPS       x7fff7fff<>+0(SB), Y5, Y5
+	VPSRAW       $0x0f, Y3, Y2
+	VXORPS       Y2, Y5, Y5
+	VXORPS       x7fff7fff<>+0(SB), Y6, Y6
+	VPSRAW       $0x0f, Y0, Y0
+	VXORPS       Y0, Y6, Y6
+	VXORPS       x7fff7fff<>+0(SB), Y7, Y7
+	VPSRAW       $0x0f, Y1, Y0
+	VXORPS       Y0, Y7, Y7
+	VPSRAW       $0x01, Y4, Y0
+	VPADDW       x40004000<>+0(SB), Y0, Y0
+	VPMULHRSW    Y0, Y6, Y0
+	VPMULHRSW    x08000800<>+0(SB), Y0, Y1
+	VMOVUPS      Y1, (CX)
+	VPMULHRSW    x007f007f<>+0(SB), Y0, Y0
+	VPADDW       x00800080<>+0(SB), Y0, Y0
+	VEXTRACTI128 $0x01, Y0, X1
+	VPACKUSWB    X1, X0, X1
+	VMOVUPS      X1, (AX)
+	VPSRAW       $0x01, Y5, Y0
+	VPADDW       x40004000<>+0(SB), Y0, Y0
+	VPMULHRSW    Y0, Y7, Y0
+	VPMULHRSW    x08000800<>+0(SB), Y0, Y1
+	VMOVUPS      Y1, 32(CX)
+	VPMULHRSW    x007f007f<>+0(SB), Y0, Y0
+	VPADDW       x00800080<>+0(SB), Y0, Y0
+	VEXTRACTI128 $0x01, Y0, X1
+	VPACKUSWB    X1, X0, X1
+	VMOVUPS      X1, 16(AX)
+	ADDQ         $0x00000040, CX
+	ADDQ         $0x00000040, DX
+	ADDQ         $0x00000020, AX
+	ADDQ         $0x00000140, BX
+	ADDQ         $0x00000040, R9
+	ADDQ         $0x00000040, R8
+	ADDQ         $0x00000040, R11
+	ADDQ         $0x00000040, R10
+	SUBQ         $0x00000020, SI
+	CMPQ         SI, $0x00000020
+	JGE          l13
+
+l14:
+	CMPQ SI, $0x00000010
+	JL   l16
+
+l15:
+	PREFETCHT1   (BX)
+	PREFETCHT1   64(BX)
+	PREFETCHT1   128(BX)
+	VMOVUPS      (R8)(DI*1), Y0
+	VPADDSW      (R10)(DI*1), Y0, Y0
+	VMOVUPS      (R9), Y1
+	VPADDSW      (R11), Y1, Y1
+	VPABSW       Y0, Y2
+	VPMINUW      x1fff1fff<>+0(SB), Y2, Y2
+	VPSLLW       $0x02, Y2, Y2
+	VPMULHRSW    xbda3bda3<>+0(SB), Y2, Y3
+	VPABSW       Y1, Y4
+	VPMINUW      x1fff1fff<>+0(SB), Y4, Y4
+	VPSLLW       $0x02, Y4, Y4
+	VPMULHRSW    xbda3bda3<>+0(SB), Y4, Y5
+	VPADDW       x789e789e<>+0(SB), Y3, Y3
+	VPMULHRSW    Y2, Y3, Y3
+	VPADDW       x789e789e<>+0(SB), Y5, Y5
+	VPMULHRSW    Y4, Y5, Y5
+	VPADDW       xcc09cc09<>+0(SB), Y3, Y3
+	VPMULHRSW    Y2, Y3, Y3
+	VPADDW       xcc09cc09<>+0(SB), Y5, Y5
+	VPMULHRSW    Y4, Y5, Y5
+	VPADDW       xdff8dff8<>+0(SB), Y3, Y3
+	VPMULHRSW    Y2, Y3, Y2
+	VPADDW       xdff8dff8<>+0(SB), Y5, Y3
+	VPMULHRSW    Y4, Y3, Y3
+	VPSLLW       $0x02, Y2, Y2
+	VPADDW       x7fff7fff<>+0(SB), Y2, Y2
+	VPSLLW       $0x02, Y3, Y3
+	VPADDW       x7fff7fff<>+0(SB), Y3, Y3
+	VPMULHRSW    Y2, Y2, Y2
+	VPMULHRSW    Y3, Y3, Y3
+	VPMULHRSW    Y2, Y2, Y2
+	VPMULHRSW    Y3, Y3, Y3
+	VXORPS       x7fff7fff<>+0(SB), Y2, Y2
+	VPSRAW       $0x0f, Y0, Y0
+	VXORPS       Y0, Y2, Y2
+	VXORPS       x7fff7fff<>+0(SB), Y3, Y3
+	VPSRAW       $0x0f, Y1, Y0
+	VXORPS       Y0, Y3, Y3
+	VPSRAW       $0x01, Y2, Y0
+	VPADDW       x40004000<>+0(SB), Y0, Y0
+	VPMULHRSW    (DX)(DI*1), Y0, Y0
+	VMOVUPS      Y0, (DX)(DI*1)
+	VMOVUPS      (R8), Y1
+	VPADDSW      (R10), Y1, Y1
+	VMOVUPS      (R9)(DI*1), Y2
+	VPADDSW      (R11)(DI*1), Y2, Y2
+	VPABSW       Y1, Y4
 	VPMINUW      x1fff1fff<>+0(SB), Y4, Y4
 	VPSLLW       $0x02, Y4, Y4
 	VPMULHRSW    xbda3bda3<>+0(SB), Y4, Y5
@@ -419,58 +730,36 @@ l13:
 	VPMINUW      x1fff1fff<>+0(SB), Y6, Y6
 	VPSLLW       $0x02, Y6, Y6
 	VPMULHRSW    xbda3bda3<>+0(SB), Y6, Y7
-	VPABSW       Y3, Y8
-	VPMINUW      x1fff1fff<>+0(SB), Y8, Y8
-	VPSLLW       $0x02, Y8, Y8
-	VPMULHRSW    xbda3bda3<>+0(SB), Y8, Y9
 	VPADDW       x789e789e<>+0(SB), Y5, Y5
 	VPMULHRSW    Y4, Y5, Y5
 	VPADDW       x789e789e<>+0(SB), Y7, Y7
 	VPMULHRSW    Y6, Y7, Y7
-	VPADDW       x789e789e<>+0(SB), Y9, Y9
-	VPMULHRSW    Y8, Y9, Y9
 	VPADDW       xcc09cc09<>+0(SB), Y5, Y5
 	VPMULHRSW    Y4, Y5, Y5
 	VPADDW       xcc09cc09<>+0(SB), Y7, Y7
 	VPMULHRSW    Y6, Y7, Y7
-	VPADDW       xcc09cc09<>+0(SB), Y9, Y9
-	VPMULHRSW    Y8, Y9, Y9
 	VPADDW       xdff8dff8<>+0(SB), Y5, Y5
 	VPMULHRSW    Y4, Y5, Y4
 	VPADDW       xdff8dff8<>+0(SB), Y7, Y5
 	VPMULHRSW    Y6, Y5, Y5
-	VPADDW       xdff8dff8<>+0(SB), Y9, Y6
-	VPMULHRSW    Y8, Y6, Y6
 	VPSLLW       $0x02, Y4, Y4
 	VPADDW       x7fff7fff<>+0(SB), Y4, Y4
 	VPSLLW       $0x02, Y5, Y5
 	VPADDW       x7fff7fff<>+0(SB), Y5, Y5
-	VPSLLW       $0x02, Y6, Y6
-	VPADDW       x7fff7fff<>+0(SB), Y6, Y6
 	VPMULHRSW    Y4, Y4, Y4
 	VPMULHRSW    Y5, Y5, Y5
-	VPMULHRSW    Y6, Y6, Y6
 	VPMULHRSW    Y4, Y4, Y4
 	VPMULHRSW    Y5, Y5, Y5
-	VPMULHRSW    Y6, Y6, Y6
 	VXORPS       x7fff7fff<>+0(SB), Y4, Y4
-	VPSRAW       $0x0f, Y0, Y0
-	VXORPS       Y0, Y4, Y4
+	VPSRAW       $0x0f, Y1, Y1
+	VXORPS       Y1, Y4, Y4
 	VXORPS       x7fff7fff<>+0(SB), Y5, Y5
-	VPSRAW       $0x0f, Y2, Y0
-	VXORPS       Y0, Y5, Y5
-	VXORPS       x7fff7fff<>+0(SB), Y6, Y6
-	VPSRAW       $0x0f, Y3, Y0
-	VXORPS       Y0, Y6, Y6
-	VPSRAW       $0x01, Y5, Y0
-	VPADDW       x40004000<>+0(SB), Y0, Y0
-	VPMULHRSW    (DX), Y0, Y0
-	VPMULHRSW    x08000800<>+0(SB), Y4, Y2
-	VPADDW       Y1, Y2, Y1
-	VPADDSW      Y0, Y1, Y0
-	VMOVUPS      Y0, (DX)
-	VPSRAW       $0x01, Y6, Y1
+	VPSRAW       $0x0f, Y2, Y1
+	VXORPS       Y1, Y5, Y5
+	VPSRAW       $0x01, Y3, Y1
 	VPADDW       x40004000<>+0(SB), Y1, Y1
+	VPMULHRSW    Y1, Y4, Y1
+	VPMULHRSW    x08000800<>+0(SB), Y1, Y1
 	VPABSW       Y0, Y2
 	VPMINUW      x1fff1fff<>+0(SB), Y2, Y2
 	VPSLLW       $0x02, Y2, Y2
@@ -488,7 +777,52 @@ l13:
 	VXORPS       x7fff7fff<>+0(SB), Y2, Y2
 	VPSRAW       $0x0f, Y0, Y0
 	VXORPS       Y0, Y2, Y2
-	VPMULHRSW    Y1, Y2, Y0
+	VPSRAW       $0x01, Y5, Y0
+	VPADDW       x40004000<>+0(SB), Y0, Y0
+	VPMULHRSW    (DX), Y0, Y0
+	VPMULHRSW    x08000800<>+0(SB), Y2, Y2
+	VPADDW       Y1, Y2, Y1
+	VPADDSW      Y0, Y1, Y0
+	VMOVUPS      Y0, (DX)
+	VMOVUPS      (R9)(DI*2), Y1
+	VPADDSW      (R11)(DI*2), Y1, Y1
+	VPABSW       Y1, Y2
+	VPMINUW      x1fff1fff<>+0(SB), Y2, Y2
+	VPSLLW       $0x02, Y2, Y2
+	VPMULHRSW    xbda3bda3<>+0(SB), Y2, Y3
+	VPABSW       Y0, Y4
+	VPMINUW      x1fff1fff<>+0(SB), Y4, Y4
+	VPSLLW       $0x02, Y4, Y4
+	VPMULHRSW    xbda3bda3<>+0(SB), Y4, Y5
+	VPADDW       x789e789e<>+0(SB), Y3, Y3
+	VPMULHRSW    Y2, Y3, Y3
+	VPADDW       x789e789e<>+0(SB), Y5, Y5
+	VPMULHRSW    Y4, Y5, Y5
+	VPADDW       xcc09cc09<>+0(SB), Y3, Y3
+	VPMULHRSW    Y2, Y3, Y3
+	VPADDW       xcc09cc09<>+0(SB), Y5, Y5
+	VPMULHRSW    Y4, Y5, Y5
+	VPADDW       xdff8dff8<>+0(SB), Y3, Y3
+	VPMULHRSW    Y2, Y3, Y2
+	VPADDW       xdff8dff8<>+0(SB), Y5, Y3
+	VPMULHRSW    Y4, Y3, Y3
+	VPSLLW       $0x02, Y2, Y2
+	VPADDW       x7fff7fff<>+0(SB), Y2, Y2
+	VPSLLW       $0x02, Y3, Y3
+	VPADDW       x7fff7fff<>+0(SB), Y3, Y3
+	VPMULHRSW    Y2, Y2, Y2
+	VPMULHRSW    Y3, Y3, Y3
+	VPMULHRSW    Y2, Y2, Y2
+	VPMULHRSW    Y3, Y3, Y3
+	VXORPS       x7fff7fff<>+0(SB), Y2, Y2
+	VPSRAW       $0x0f, Y1, Y1
+	VXORPS       Y1, Y2, Y2
+	VXORPS       x7fff7fff<>+0(SB), Y3, Y3
+	VPSRAW       $0x0f, Y0, Y0
+	VXORPS       Y0, Y3, Y3
+	VPSRAW       $0x01, Y2, Y0
+	VPADDW       x40004000<>+0(SB), Y0, Y0
+	VPMULHRSW    Y0, Y3, Y0
 	VPMULHRSW    x08000800<>+0(SB), Y0, Y1
 	VMOVUPS      Y1, (CX)
 	VPMULHRSW    x007f007f<>+0(SB), Y0, Y0
@@ -499,15 +833,16 @@ l13:
 	ADDQ         $0x00000020, CX
 	ADDQ         $0x00000020, DX
 	ADDQ         $0x00000010, AX
+	ADDQ         $0x000000a0, BX
 	ADDQ         $0x00000020, R9
-	ADDQ         $0x00000020, BX
+	ADDQ         $0x00000020, R8
+	ADDQ         $0x00000020, R11
 	ADDQ         $0x00000020, R10
-	ADDQ         $0x00000020, SI
-	SUBQ         $0x00000010, DI
-	CMPQ         DI, $0x00000010
-	JGE          l13
+	SUBQ         $0x00000010, SI
+	CMPQ         SI, $0x00000010
+	JGE          l15
 
-l14:
+l16:
 	VZEROUPPER
 	RET
 
@@ -618,9 +953,9 @@ TEXT ·squashAVX2(SB), NOSPLIT, $0-48
 	MOVQ src_base+24(FP), CX
 	MOVQ src_len+32(FP), DX
 	CMPQ DX, $0x00000010
-	JL   l16
+	JL   l18
 
-l15:
+l17:
 	VMOVUPS      (CX), Y0
 	VPABSW       Y0, Y1
 	VPMINUW      x1fff1fff<>+0(SB), Y1, Y1
@@ -648,9 +983,9 @@ l15:
 	ADDQ         $0x00000010, AX
 	SUBQ         $0x00000010, DX
 	CMPQ         DX, $0x00000010
-	JGE          l15
+	JGE          l17
 
-l16:
+l18:
 	VZEROUPPER
 	RET
 
@@ -661,9 +996,9 @@ TEXT ·rectifyAVX2(SB), NOSPLIT, $0-48
 	MOVQ src_base+24(FP), CX
 	MOVQ src_len+32(FP), DX
 	CMPQ DX, $0x00000010
-	JL   l18
+	JL   l20
 
-l17:
+l19:
 	VMOVUPS      (CX), Y0
 	VPMAXSW      x00000000<>+0(SB), Y0, Y0
 	VPMULHRSW    x02000200<>+0(SB), Y0, Y0
@@ -674,9 +1009,9 @@ l17:
 	ADDQ         $0x00000010, AX
 	SUBQ         $0x00000010, DX
 	CMPQ         DX, $0x00000010
-	JGE          l17
+	JGE          l19
 
-l18:
+l20:
 	VZEROUPPER
 	RET
 
@@ -710,9 +1045,9 @@ TEXT ·addScaledAVX2(SB), NOSPLIT, $0-50
 	VPBROADCASTW X0, Y0
 	MOVQ         dst_len+8(FP), DX
 	CMPQ         DX, $0x00000010
-	JL           l20
+	JL           l22
 
-l19:
+l21:
 	VPMULHRSW (CX), Y0, Y1
 	VPADDSW   (AX), Y1, Y1
 	VMOVUPS   Y1, (AX)
@@ -720,9 +1055,9 @@ l19:
 	ADDQ      $0x00000020, CX
 	SUBQ      $0x00000010, DX
 	CMPQ      DX, $0x00000010
-	JGE       l19
+	JGE       l21
 
-l20:
+l22:
 	VZEROUPPER
 	RET
 
@@ -733,43 +1068,215 @@ TEXT ·addRowsAVX2(SB), NOSPLIT, $0-72
 	MOVQ table_base+24(FP), CX
 	MOVQ dst_len+8(FP), DX
 	MOVQ DX, BX
-	CMPQ BX, $0x00000020
-	JL   l22
+	CMPQ BX, $0x00000080
+	JL   l24
 
-l21:
-	VMOVUPS (AX), Y0
-	VMOVUPS 32(AX), Y1
+l23:
+	VMOVUPS x00000000<>+0(SB), Y0
+	VMOVUPS x00000000<>+0(SB), Y1
+	VMOVUPS x00000000<>+0(SB), Y2
+	VMOVUPS x00000000<>+0(SB), Y3
+	VMOVUPS x00000000<>+0(SB), Y4
+	VMOVUPS x00000000<>+0(SB), Y5
+	VMOVUPS x00000000<>+0(SB), Y6
+	VMOVUPS x00000000<>+0(SB), Y7
 	MOVQ    indexes_base+48(FP), SI
 	MOVQ    indexes_len+56(FP), DI
 	CMPQ    DI, $0x00000001
-	JL      l24
+	JL      l26
 
-l23:
+l25:
+	MOVLQSX   (SI), R8
+	IMULQ     DX, R8
+	VPMOVSXBW (CX)(R8*1), Y8
+	VPADDSW   Y8, Y0, Y0
+	VPMOVSXBW 16(CX)(R8*1), Y8
+	VPADDSW   Y8, Y1, Y1
+	VPMOVSXBW 32(CX)(R8*1), Y8
+	VPADDSW   Y8, Y2, Y2
+	VPMOVSXBW 48(CX)(R8*1), Y8
+	VPADDSW   Y8, Y3, Y3
+	VPMOVSXBW 64(CX)(R8*1), Y8
+	VPADDSW   Y8, Y4, Y4
+	VPMOVSXBW 80(CX)(R8*1), Y8
+	VPADDSW   Y8, Y5, Y5
+	VPMOVSXBW 96(CX)(R8*1), Y8
+	VPADDSW   Y8, Y6, Y6
+	VPMOVSXBW 112(CX)(R8*1), Y8
+	VPADDSW   Y8, Y7, Y7
+	ADDQ      $0x00000004, SI
+	SUBQ      $0x00000001, DI
+	CMPQ      DI, $0x00000001
+	JGE       l25
+
+l26:
+	VPMAXSW xfc00fc00<>+0(SB), Y0, Y0
+	VPMINSW x03ff03ff<>+0(SB), Y0, Y0
+	VPSLLW  $0x05, Y0, Y0
+	VPADDSW (AX), Y0, Y0
+	VMOVUPS Y0, (AX)
+	VPMAXSW xfc00fc00<>+0(SB), Y1, Y0
+	VPMINSW x03ff03ff<>+0(SB), Y0, Y0
+	VPSLLW  $0x05, Y0, Y0
+	VPADDSW 32(AX), Y0, Y0
+	VMOVUPS Y0, 32(AX)
+	VPMAXSW xfc00fc00<>+0(SB), Y2, Y0
+	VPMINSW x03ff03ff<>+0(SB), Y0, Y0
+	VPSLLW  $0x05, Y0, Y0
+	VPADDSW 64(AX), Y0, Y0
+	VMOVUPS Y0, 64(AX)
+	VPMAXSW xfc00fc00<>+0(SB), Y3, Y0
+	VPMINSW x03ff03ff<>+0(SB), Y0, Y0
+	VPSLLW  $0x05, Y0, Y0
+	VPADDSW 96(AX), Y0, Y0
+	VMOVUPS Y0, 96(AX)
+	VPMAXSW xfc00fc00<>+0(SB), Y4, Y0
+	VPMINSW x03ff03ff<>+0(SB), Y0, Y0
+	VPSLLW  $0x05, Y0, Y0
+	VPADDSW 128(AX), Y0, Y0
+	VMOVUPS Y0, 128(AX)
+	VPMAXSW xfc00fc00<>+0(SB), Y5, Y0
+	VPMINSW x03ff03ff<>+0(SB), Y0, Y0
+	VPSLLW  $0x05, Y0, Y0
+	VPADDSW 160(AX), Y0, Y0
+	VMOVUPS Y0, 160(AX)
+	VPMAXSW xfc00fc00<>+0(SB), Y6, Y0
+	VPMINSW x03ff03ff<>+0(SB), Y0, Y0
+	VPSLLW  $0x05, Y0, Y0
+	VPADDSW 192(AX), Y0, Y0
+	VMOVUPS Y0, 192(AX)
+	VPMAXSW xfc00fc00<>+0(SB), Y7, Y0
+	VPMINSW x03ff03ff<>+0(SB), Y0, Y0
+	VPSLLW  $0x05, Y0, Y0
+	VPADDSW 224(AX), Y0, Y0
+	VMOVUPS Y0, 224(AX)
+	ADDQ    $0x00000100, AX
+	ADDQ    $0x00000080, CX
+	SUBQ    $0x00000080, BX
+	CMPQ    BX, $0x00000080
+	JGE     l23
+
+l24:
+	CMPQ BX, $0x00000040
+	JL   l28
+
+l27:
+	VMOVUPS x00000000<>+0(SB), Y0
+	VMOVUPS x00000000<>+0(SB), Y1
+	VMOVUPS x00000000<>+0(SB), Y2
+	VMOVUPS x00000000<>+0(SB), Y3
+	MOVQ    indexes_base+48(FP), SI
+	MOVQ    indexes_len+56(FP), DI
+	CMPQ    DI, $0x00000001
+	JL      l30
+
+l29:
+	MOVLQSX   (SI), R8
+	IMULQ     DX, R8
+	VPMOVSXBW (CX)(R8*1), Y4
+	VPADDSW   Y4, Y0, Y0
+	VPMOVSXBW 16(CX)(R8*1), Y4
+	VPADDSW   Y4, Y1, Y1
+	VPMOVSXBW 32(CX)(R8*1), Y4
+	VPADDSW   Y4, Y2, Y2
+	VPMOVSXBW 48(CX)(R8*1), Y4
+	VPADDSW   Y4, Y3, Y3
+	ADDQ      $0x00000004, SI
+	SUBQ      $0x00000001, DI
+	CMPQ      DI, $0x00000001
+	JGE       l29
+
+l30:
+	VPMAXSW xfc00fc00<>+0(SB), Y0, Y0
+	VPMINSW x03ff03ff<>+0(SB), Y0, Y0
+	VPSLLW  $0x05, Y0, Y0
+	VPADDSW (AX), Y0, Y0
+	VMOVUPS Y0, (AX)
+	VPMAXSW xfc00fc00<>+0(SB), Y1, Y0
+	VPMINSW x03ff03ff<>+0(SB), Y0, Y0
+	VPSLLW  $0x05, Y0, Y0
+	VPADDSW 32(AX), Y0, Y0
+	VMOVUPS Y0, 32(AX)
+	VPMAXSW xfc00fc00<>+0(SB), Y2, Y0
+	VPMINSW x03ff03ff<>+0(SB), Y0, Y0
+	VPSLLW  $0x05, Y0, Y0
+	VPADDSW 64(AX), Y0, Y0
+	VMOVUPS Y0, 64(AX)
+	VPMAXSW xfc00fc00<>+0(SB), Y3, Y0
+	VPMINSW x03ff03ff<>+0(SB), Y0, Y0
+	VPSLLW  $0x05, Y0, Y0
+	VPADDSW 96(AX), Y0, Y0
+	VMOVUPS Y0, 96(AX)
+	ADDQ    $0x00000080, AX
+	ADDQ    $0x00000040, CX
+	SUBQ    $0x00000040, BX
+	CMPQ    BX, $0x00000040
+	JGE     l27
+
+l28:
+	CMPQ BX, $0x00000020
+	JL   l32
+
+l31:
+	VMOVUPS x00000000<>+0(SB), Y0
+	VMOVUPS x00000000<>+0(SB), Y1
+	MOVQ    indexes_base+48(FP), SI
+	MOVQ    indexes_len+56(FP), DI
+	CMPQ    DI, $0x00000001
+	JL      l34
+
+l33:
 	MOVLQSX   (SI), R8
 	IMULQ     DX, R8
 	VPMOVSXBW (CX)(R8*1), Y2
-	VPSLLW    $0x05, Y2, Y2
 	VPADDSW   Y2, Y0, Y0
 	VPMOVSXBW 16(CX)(R8*1), Y2
-	VPSLLW    $0x05, Y2, Y2
 	VPADDSW   Y2, Y1, Y1
 	ADDQ      $0x00000004, SI
 	SUBQ      $0x00000001, DI
 	CMPQ      DI, $0x00000001
-	JGE       l23
+	JGE       l33
 
-l24:
+l34:
+	VPMAXSW xfc00fc00<>+0(SB), Y0, Y0
+	VPMINSW x03ff03ff<>+0(SB), Y0, Y0
+	VPSLLW  $0x05, Y0, Y0
+	VPADDSW (AX), Y0, Y0
 	VMOVUPS Y0, (AX)
-	VMOVUPS Y1, 32(AX)
+	VPMAXSW xfc00fc00<>+0(SB), Y1, Y0
+	VPMINSW x03ff03ff<>+0(SB), Y0, Y0
+	VPSLLW  $0x05, Y0, Y0
+	VPADDSW 32(AX), Y0, Y0
+	VMOVUPS Y0, 32(AX)
 	ADDQ    $0x00000040, AX
 	ADDQ    $0x00000020, CX
 	SUBQ    $0x00000020, BX
 	CMPQ    BX, $0x00000020
-	JGE     l21
+	JGE     l31
 
-l22:
+l32:
 	VZEROUPPER
 	RET
+
+DATA x03ff03ff<>+0(SB)/8, $0x03ff03ff03ff03ff
+DATA x03ff03ff<>+8(SB)/8, $0x03ff03ff03ff03ff
+DATA x03ff03ff<>+16(SB)/8, $0x03ff03ff03ff03ff
+DATA x03ff03ff<>+24(SB)/8, $0x03ff03ff03ff03ff
+DATA x03ff03ff<>+32(SB)/8, $0x03ff03ff03ff03ff
+DATA x03ff03ff<>+40(SB)/8, $0x03ff03ff03ff03ff
+DATA x03ff03ff<>+48(SB)/8, $0x03ff03ff03ff03ff
+DATA x03ff03ff<>+56(SB)/8, $0x03ff03ff03ff03ff
+GLOBL x03ff03ff<>(SB), RODATA|NOPTR, $64
+
+DATA xfc00fc00<>+0(SB)/8, $0xfc00fc00fc00fc00
+DATA xfc00fc00<>+8(SB)/8, $0xfc00fc00fc00fc00
+DATA xfc00fc00<>+16(SB)/8, $0xfc00fc00fc00fc00
+DATA xfc00fc00<>+24(SB)/8, $0xfc00fc00fc00fc00
+DATA xfc00fc00<>+32(SB)/8, $0xfc00fc00fc00fc00
+DATA xfc00fc00<>+40(SB)/8, $0xfc00fc00fc00fc00
+DATA xfc00fc00<>+48(SB)/8, $0xfc00fc00fc00fc00
+DATA xfc00fc00<>+56(SB)/8, $0xfc00fc00fc00fc00
+GLOBL xfc00fc00<>(SB), RODATA|NOPTR, $64
 
 // func gemmPanelAVX2(c []float32, cStride int, a []float32, rowStride int, depthStride int, count int, depth int, panel []float32)
 // Requires: AVX, FMA3
@@ -784,9 +1291,9 @@ TEXT ·gemmPanelAVX2(SB), NOSPLIT, $0-112
 	SHLQ $0x02, BX
 	SHLQ $0x02, SI
 	CMPQ DI, $0x00000006
-	JL   l26
+	JL   l36
 
-l25:
+l35:
 	VMOVUPS x00000000<>+0(SB), Y0
 	VMOVUPS x00000000<>+0(SB), Y1
 	VMOVUPS x00000000<>+0(SB), Y2
@@ -805,9 +1312,9 @@ l25:
 	MOVQ    panel_base+88(FP), R10
 	MOVQ    depth+80(FP), R11
 	CMPQ    R11, $0x00000001
-	JL      l28
+	JL      l38
 
-l27:
+l37:
 	VMOVUPS      (R10), Y12
 	VMOVUPS      32(R10), Y13
 	VBROADCASTSS (R8), Y14
@@ -833,9 +1340,9 @@ l27:
 	ADDQ         $0x00000040, R10
 	SUBQ         $0x00000001, R11
 	CMPQ         R11, $0x00000001
-	JGE          l27
+	JGE          l37
 
-l28:
+l38:
 	VADDPS  (AX), Y0, Y0
 	VMOVUPS Y0, (AX)
 	VADDPS  32(AX), Y1, Y0
@@ -874,13 +1381,13 @@ l28:
 	ADDQ    BX, CX
 	SUBQ    $0x00000006, DI
 	CMPQ    DI, $0x00000006
-	JGE     l25
+	JGE     l35
 
-l26:
+l36:
 	CMPQ DI, $0x00000004
-	JL   l30
+	JL   l40
 
-l29:
+l39:
 	VMOVUPS x00000000<>+0(SB), Y0
 	VMOVUPS x00000000<>+0(SB), Y1
 	VMOVUPS x00000000<>+0(SB), Y2
@@ -895,9 +1402,9 @@ l29:
 	MOVQ    panel_base+88(FP), R10
 	MOVQ    depth+80(FP), R11
 	CMPQ    R11, $0x00000001
-	JL      l32
+	JL      l42
 
-l31:
+l41:
 	VMOVUPS      (R10), Y8
 	VMOVUPS      32(R10), Y9
 	VBROADCASTSS (R8), Y10
@@ -917,9 +1424,9 @@ l31:
 	ADDQ         $0x00000040, R10
 	SUBQ         $0x00000001, R11
 	CMPQ         R11, $0x00000001
-	JGE          l31
+	JGE          l41
 
-l32:
+l42:
 	VADDPS  (AX), Y0, Y0
 	VMOVUPS Y0, (AX)
 	VADDPS  32(AX), Y1, Y0
@@ -946,13 +1453,13 @@ l32:
 	ADDQ    BX, CX
 	SUBQ    $0x00000004, DI
 	CMPQ    DI, $0x00000004
-	JGE     l29
+	JGE     l39
 
-l30:
+l40:
 	CMPQ DI, $0x00000002
-	JL   l34
+	JL   l44
 
-l33:
+l43:
 	VMOVUPS x00000000<>+0(SB), Y0
 	VMOVUPS x00000000<>+0(SB), Y1
 	VMOVUPS x00000000<>+0(SB), Y2
@@ -961,9 +1468,9 @@ l33:
 	MOVQ    panel_base+88(FP), R9
 	MOVQ    depth+80(FP), R10
 	CMPQ    R10, $0x00000001
-	JL      l36
+	JL      l46
 
-l35:
+l45:
 	VMOVUPS      (R9), Y4
 	VMOVUPS      32(R9), Y5
 	VBROADCASTSS (R8), Y6
@@ -976,9 +1483,9 @@ l35:
 	ADDQ         $0x00000040, R9
 	SUBQ         $0x00000001, R10
 	CMPQ         R10, $0x00000001
-	JGE          l35
+	JGE          l45
 
-l36:
+l46:
 	VADDPS  (AX), Y0, Y0
 	VMOVUPS Y0, (AX)
 	VADDPS  32(AX), Y1, Y0
@@ -993,22 +1500,22 @@ l36:
 	ADDQ    BX, CX
 	SUBQ    $0x00000002, DI
 	CMPQ    DI, $0x00000002
-	JGE     l33
+	JGE     l43
 
-l34:
+l44:
 	CMPQ DI, $0x00000001
-	JL   l38
+	JL   l48
 
-l37:
+l47:
 	VMOVUPS x00000000<>+0(SB), Y0
 	VMOVUPS x00000000<>+0(SB), Y1
 	MOVQ    CX, R8
 	MOVQ    panel_base+88(FP), R9
 	MOVQ    depth+80(FP), R10
 	CMPQ    R10, $0x00000001
-	JL      l40
+	JL      l50
 
-l39:
+l49:
 	VMOVUPS      (R9), Y2
 	VMOVUPS      32(R9), Y3
 	VBROADCASTSS (R8), Y4
@@ -1018,9 +1525,9 @@ l39:
 	ADDQ         $0x00000040, R9
 	SUBQ         $0x00000001, R10
 	CMPQ         R10, $0x00000001
-	JGE          l39
+	JGE          l49
 
-l40:
+l50:
 	VADDPS  (AX), Y0, Y0
 	VMOVUPS Y0, (AX)
 	VADDPS  32(AX), Y1, Y0
@@ -1029,9 +1536,9 @@ l40:
 	ADDQ    BX, CX
 	SUBQ    $0x00000001, DI
 	CMPQ    DI, $0x00000001
-	JGE     l37
+	JGE     l47
 
-l38:
+l48:
 	VZEROUPPER
 	RET
 
@@ -1044,9 +1551,9 @@ TEXT ·dotAVX2(SB), NOSPLIT, $0-52
 	VMOVUPS x00000000<>+0(SB), Y1
 	MOVQ    x_len+8(FP), DX
 	CMPQ    DX, $0x00000010
-	JL      l42
+	JL      l52
 
-l41:
+l51:
 	VMOVUPS     (AX), Y2
 	VFMADD231PS (CX), Y2, Y0
 	VMOVUPS     32(AX), Y2
@@ -1055,9 +1562,9 @@ l41:
 	ADDQ        $0x00000040, CX
 	SUBQ        $0x00000010, DX
 	CMPQ        DX, $0x00000010
-	JGE         l41
+	JGE         l51
 
-l42:
+l52:
 	VADDPS       Y0, Y1, Y0
 	VEXTRACTF128 $0x01, Y0, X1
 	VADDPS       X1, X0, X0
@@ -1076,9 +1583,9 @@ TEXT ·axpyAVX2(SB), NOSPLIT, $0-56
 	MOVQ         y_base+32(FP), CX
 	MOVQ         x_len+16(FP), DX
 	CMPQ         DX, $0x00000008
-	JL           l44
+	JL           l54
 
-l43:
+l53:
 	VMOVUPS     (CX), Y1
 	VFMADD231PS (AX), Y0, Y1
 	VMOVUPS     Y1, (CX)
@@ -1086,9 +1593,9 @@ l43:
 	ADDQ        $0x00000020, CX
 	SUBQ        $0x00000008, DX
 	CMPQ        DX, $0x00000008
-	JGE         l43
+	JGE         l53
 
-l44:
+l54:
 	VZEROUPPER
 	RET
 
@@ -1099,9 +1606,9 @@ TEXT ·tanhAVX2(SB), NOSPLIT, $0-48
 	MOVQ src_base+24(FP), CX
 	MOVQ src_len+32(FP), DX
 	CMPQ DX, $0x00000008
-	JL   l46
+	JL   l56
 
-l45:
+l55:
 	VMOVUPS     (CX), Y0
 	VMAXPS      xc0fccccd<>+0(SB), Y0, Y0
 	VMINPS      x40fccccd<>+0(SB), Y0, Y0
@@ -1123,9 +1630,9 @@ l45:
 	ADDQ        $0x00000020, CX
 	SUBQ        $0x00000008, DX
 	CMPQ        DX, $0x00000008
-	JGE         l45
+	JGE         l55
 
-l46:
+l56:
 	VZEROUPPER
 	RET
 
@@ -1256,9 +1763,9 @@ TEXT ·adadeltaAVX2(SB), NOSPLIT, $0-108
 	VSUBPS       Y1, Y3, Y3
 	MOVQ         weights_len+8(FP), SI
 	CMPQ         SI, $0x00000008
-	JL           l48
+	JL           l58
 
-l47:
+l57:
 	VMOVUPS      (CX), Y4
 	VMULPS       Y4, Y4, Y5
 	VMULPS       Y3, Y5, Y5
@@ -1284,9 +1791,9 @@ l47:
 	ADDQ         $0x00000020, BX
 	SUBQ         $0x00000008, SI
 	CMPQ         SI, $0x00000008
-	JGE          l47
+	JGE          l57
 
-l48:
+l58:
 	VZEROUPPER
 	RET
 
@@ -1313,9 +1820,9 @@ TEXT ·mulPanelAVX512(SB), NOSPLIT, $0-144
 	MOVQ count+64(FP), R9
 	SHLQ $0x01, DI
 	CMPQ R9, $0x00000006
-	JL   l50
+	JL   l60
 
-l49:
+l59:
 	VMOVUPS (BX), Z0
 	VMOVUPS 64(BX), Z1
 	VMOVUPS (BX), Z2
@@ -1334,9 +1841,9 @@ l49:
 	MOVQ    DX, R12
 	MOVQ    R8, R13
 	CMPQ    R13, $0x00000010
-	JL      l52
+	JL      l62
 
-l51:
+l61:
 	VMOVUPS      (R12), Z12
 	VMOVUPS      64(R12), Z13
 	VPBROADCASTD (R10), Z14
@@ -1422,9 +1929,9 @@ l51:
 	ADDQ         $0x00000200, R12
 	SUBQ         $0x00000010, R13
 	CMPQ         R13, $0x00000010
-	JGE          l51
+	JGE          l61
 
-l52:
+l62:
 	VPMULLD  (SI), Z0, Z0
 	VPSRAD   $0x0c, Z0, Z0
 	VPMULLD  64(SI), Z1, Z1
@@ -1475,13 +1982,13 @@ l52:
 	ADDQ     R8, CX
 	SUBQ     $0x00000006, R9
 	CMPQ     R9, $0x00000006
-	JGE      l49
+	JGE      l59
 
-l50:
+l60:
 	CMPQ R9, $0x00000004
-	JL   l54
+	JL   l64
 
-l53:
+l63:
 	VMOVUPS (BX), Z0
 	VMOVUPS 64(BX), Z1
 	VMOVUPS (BX), Z2
@@ -1496,9 +2003,9 @@ l53:
 	MOVQ    DX, R12
 	MOVQ    R8, R13
 	CMPQ    R13, $0x00000010
-	JL      l56
+	JL      l66
 
-l55:
+l65:
 	VMOVUPS      (R12), Z8
 	VMOVUPS      64(R12), Z9
 	VPBROADCASTD (R10), Z10
@@ -1560,9 +2067,9 @@ l55:
 	ADDQ         $0x00000200, R12
 	SUBQ         $0x00000010, R13
 	CMPQ         R13, $0x00000010
-	JGE          l55
+	JGE          l65
 
-l56:
+l66:
 	VPMULLD  (SI), Z0, Z0
 	VPSRAD   $0x0c, Z0, Z0
 	VPMULLD  64(SI), Z1, Z1
@@ -1597,13 +2104,13 @@ l56:
 	ADDQ     R8, CX
 	SUBQ     $0x00000004, R9
 	CMPQ     R9, $0x00000004
-	JGE      l53
+	JGE      l63
 
-l54:
+l64:
 	CMPQ R9, $0x00000002
-	JL   l58
+	JL   l68
 
-l57:
+l67:
 	VMOVUPS (BX), Z0
 	VMOVUPS 64(BX), Z1
 	VMOVUPS (BX), Z2
@@ -1612,9 +2119,9 @@ l57:
 	MOVQ    DX, R11
 	MOVQ    R8, R12
 	CMPQ    R12, $0x00000010
-	JL      l60
+	JL      l70
 
-l59:
+l69:
 	VMOVUPS      (R11), Z4
 	VMOVUPS      64(R11), Z5
 	VPBROADCASTD (R10), Z6
@@ -1651,9 +2158,9 @@ l59:
 	ADDQ         $0x00000200, R11
 	SUBQ         $0x00000010, R12
 	CMPQ         R12, $0x00000010
-	JGE          l59
+	JGE          l69
 
-l60:
+l70:
 	VPMULLD  (SI), Z0, Z0
 	VPSRAD   $0x0c, Z0, Z0
 	VPMULLD  64(SI), Z1, Z1
@@ -1672,22 +2179,22 @@ l60:
 	ADDQ     R8, CX
 	SUBQ     $0x00000002, R9
 	CMPQ     R9, $0x00000002
-	JGE      l57
+	JGE      l67
 
-l58:
+l68:
 	CMPQ R9, $0x00000001
-	JL   l62
+	JL   l72
 
-l61:
+l71:
 	VMOVUPS (BX), Z0
 	VMOVUPS 64(BX), Z1
 	MOVQ    CX, R10
 	MOVQ    DX, R11
 	MOVQ    R8, R12
 	CMPQ    R12, $0x00000010
-	JL      l64
+	JL      l74
 
-l63:
+l73:
 	VMOVUPS      (R11), Z2
 	VMOVUPS      64(R11), Z3
 	VPBROADCASTD (R10), Z4
@@ -1712,9 +2219,9 @@ l63:
 	ADDQ         $0x00000200, R11
 	SUBQ         $0x00000010, R12
 	CMPQ         R12, $0x00000010
-	JGE          l63
+	JGE          l73
 
-l64:
+l74:
 	VPMULLD  (SI), Z0, Z0
 	VPSRAD   $0x0c, Z0, Z0
 	VPMULLD  64(SI), Z1, Z1
@@ -1725,197 +2232,1023 @@ l64:
 	ADDQ     R8, CX
 	SUBQ     $0x00000001, R9
 	CMPQ     R9, $0x00000001
-	JGE      l61
+	JGE      l71
 
-l62:
+l72:
 	VZEROUPPER
 	RET
 
-// func cellAVX512(unit []uint8, hidden []int16, state []int16, recurrent []int16, word []int16)
-// Requires: AVX, AVX512BW, AVX512DQ, AVX512F
-TEXT ·cellAVX512(SB), NOSPLIT, $0-120
+// func cellAVX512(unit []uint8, hidden []int16, state []int16, recurrent []int16, word []int16, next []int16)
+// Requires: AVX, AVX512BW, AVX512DQ, AVX512F, MMX+
+TEXT ·cellAVX512(SB), NOSPLIT, $0-144
 	MOVQ unit_base+0(FP), AX
 	MOVQ hidden_base+24(FP), CX
 	MOVQ state_base+48(FP), DX
-	MOVQ recurrent_base+72(FP), BX
-	MOVQ word_base+96(FP), SI
-	MOVQ unit_len+8(FP), DI
-	MOVQ DI, R8
-	SHLQ $0x01, R8
-	MOVQ BX, R9
-	LEAQ (BX)(R8*2), BX
-	ADDQ R8, BX
-	MOVQ SI, R10
-	LEAQ (SI)(R8*2), SI
-	ADDQ R8, SI
-	CMPQ DI, $0x00000020
-	JL   l66
+	MOVQ next_base+120(FP), BX
+	MOVQ unit_len+8(FP), SI
+	MOVQ SI, DI
+	SHLQ $0x01, DI
+	MOVQ recurrent_base+72(FP), R8
+	MOVQ R8, R9
+	LEAQ (R8)(DI*2), R8
+	ADDQ DI, R8
+	MOVQ word_base+96(FP), R10
+	MOVQ R10, R11
+	LEAQ (R10)(DI*2), R10
+	ADDQ DI, R10
+	CMPQ SI, $0x00000060
+	JL   l76
 
-l65:
-	VMOVUPS   (BX)(R8*1), Z0
-	VPADDSW   (SI)(R8*1), Z0, Z0
-	VMOVUPS   (R9), Z1
-	VPADDSW   (R10), Z1, Z1
-	VMOVUPS   (BX), Z2
-	VPADDSW   (SI), Z2, Z2
-	VPABSW    Z0, Z3
-	VPMINUW   x1fff1fff<>+0(SB), Z3, Z3
-	VPSLLW    $0x02, Z3, Z3
-	VPMULHRSW xbda3bda3<>+0(SB), Z3, Z4
-	VPABSW    Z1, Z5
-	VPMINUW   x1fff1fff<>+0(SB), Z5, Z5
-	VPSLLW    $0x02, Z5, Z5
-	VPMULHRSW xbda3bda3<>+0(SB), Z5, Z6
-	VPABSW    Z2, Z7
-	VPMINUW   x1fff1fff<>+0(SB), Z7, Z7
-	VPSLLW    $0x02, Z7, Z7
-	VPMULHRSW xbda3bda3<>+0(SB), Z7, Z8
-	VPADDW    x789e789e<>+0(SB), Z4, Z4
-	VPMULHRSW Z3, Z4, Z4
-	VPADDW    x789e789e<>+0(SB), Z6, Z6
-	VPMULHRSW Z5, Z6, Z6
-	VPADDW    x789e789e<>+0(SB), Z8, Z8
-	VPMULHRSW Z7, Z8, Z8
-	VPADDW    xcc09cc09<>+0(SB), Z4, Z4
-	VPMULHRSW Z3, Z4, Z4
-	VPADDW    xcc09cc09<>+0(SB), Z6, Z6
-	VPMULHRSW Z5, Z6, Z6
-	VPADDW    xcc09cc09<>+0(SB), Z8, Z8
-	VPMULHRSW Z7, Z8, Z8
-	VPADDW    xdff8dff8<>+0(SB), Z4, Z4
-	VPMULHRSW Z3, Z4, Z3
-	VPADDW    xdff8dff8<>+0(SB), Z6, Z4
-	VPMULHRSW Z5, Z4, Z4
-	VPADDW    xdff8dff8<>+0(SB), Z8, Z5
-	VPMULHRSW Z7, Z5, Z5
-	VPSLLW    $0x02, Z3, Z3
-	VPADDW    x7fff7fff<>+0(SB), Z3, Z3
-	VPSLLW    $0x02, Z4, Z4
-	VPADDW    x7fff7fff<>+0(SB), Z4, Z4
-	VPSLLW    $0x02, Z5, Z5
-	VPADDW    x7fff7fff<>+0(SB), Z5, Z5
-	VPMULHRSW Z3, Z3, Z3
-	VPMULHRSW Z4, Z4, Z4
-	VPMULHRSW Z5, Z5, Z5
-	VPMULHRSW Z3, Z3, Z3
-	VPMULHRSW Z4, Z4, Z4
-	VPMULHRSW Z5, Z5, Z5
-	VXORPS    x7fff7fff<>+0(SB), Z3, Z3
-	VPSRAW    $0x0f, Z0, Z0
-	VXORPS    Z0, Z3, Z3
-	VXORPS    x7fff7fff<>+0(SB), Z4, Z4
-	VPSRAW    $0x0f, Z1, Z0
-	VXORPS    Z0, Z4, Z4
-	VXORPS    x7fff7fff<>+0(SB), Z5, Z5
-	VPSRAW    $0x0f, Z2, Z0
-	VXORPS    Z0, Z5, Z5
-	VPSRAW    $0x01, Z3, Z0
-	VPADDW    x40004000<>+0(SB), Z0, Z0
-	VPMULHRSW (DX)(R8*1), Z0, Z0
-	VMOVUPS   Z0, (DX)(R8*1)
-	VPSRAW    $0x01, Z4, Z1
-	VPADDW    x40004000<>+0(SB), Z1, Z1
-	VPMULHRSW Z1, Z5, Z1
-	VPMULHRSW x08000800<>+0(SB), Z1, Z1
-	VMOVUPS   (R9)(R8*1), Z2
-	VPADDSW   (R10)(R8*1), Z2, Z2
-	VMOVUPS   (R9)(R8*2), Z3
-	VPADDSW   (R10)(R8*2), Z3, Z3
-	VPABSW    Z0, Z4
-	VPMINUW   x1fff1fff<>+0(SB), Z4, Z4
-	VPSLLW    $0x02, Z4, Z4
-	VPMULHRSW xbda3bda3<>+0(SB), Z4, Z5
-	VPABSW    Z2, Z6
-	VPMINUW   x1fff1fff<>+0(SB), Z6, Z6
-	VPSLLW    $0x02, Z6, Z6
-	VPMULHRSW xbda3bda3<>+0(SB), Z6, Z7
-	VPABSW    Z3, Z8
-	VPMINUW   x1fff1fff<>+0(SB), Z8, Z8
-	VPSLLW    $0x02, Z8, Z8
-	VPMULHRSW xbda3bda3<>+0(SB), Z8, Z9
-	VPADDW    x789e789e<>+0(SB), Z5, Z5
-	VPMULHRSW Z4, Z5, Z5
-	VPADDW    x789e789e<>+0(SB), Z7, Z7
-	VPMULHRSW Z6, Z7, Z7
-	VPADDW    x789e789e<>+0(SB), Z9, Z9
-	VPMULHRSW Z8, Z9, Z9
-	VPADDW    xcc09cc09<>+0(SB), Z5, Z5
-	VPMULHRSW Z4, Z5, Z5
-	VPADDW    xcc09cc09<>+0(SB), Z7, Z7
-	VPMULHRSW Z6, Z7, Z7
-	VPADDW    xcc09cc09<>+0(SB), Z9, Z9
-	VPMULHRSW Z8, Z9, Z9
-	VPADDW    xdff8dff8<>+0(SB), Z5, Z5
-	VPMULHRSW Z4, Z5, Z4
-	VPADDW    xdff8dff8<>+0(SB), Z7, Z5
-	VPMULHRSW Z6, Z5, Z5
-	VPADDW    xdff8dff8<>+0(SB), Z9, Z6
-	VPMULHRSW Z8, Z6, Z6
-	VPSLLW    $0x02, Z4, Z4
-	VPADDW    x7fff7fff<>+0(SB), Z4, Z4
-	VPSLLW    $0x02, Z5, Z5
-	VPADDW    x7fff7fff<>+0(SB), Z5, Z5
-	VPSLLW    $0x02, Z6, Z6
-	VPADDW    x7fff7fff<>+0(SB), Z6, Z6
-	VPMULHRSW Z4, Z4, Z4
-	VPMULHRSW Z5, Z5, Z5
-	VPMULHRSW Z6, Z6, Z6
-	VPMULHRSW Z4, Z4, Z4
-	VPMULHRSW Z5, Z5, Z5
-	VPMULHRSW Z6, Z6, Z6
-	VXORPS    x7fff7fff<>+0(SB), Z4, Z4
-	VPSRAW    $0x0f, Z0, Z0
-	VXORPS    Z0, Z4, Z4
-	VXORPS    x7fff7fff<>+0(SB), Z5, Z5
-	VPSRAW    $0x0f, Z2, Z0
-	VXORPS    Z0, Z5, Z5
-	VXORPS    x7fff7fff<>+0(SB), Z6, Z6
-	VPSRAW    $0x0f, Z3, Z0
-	VXORPS    Z0, Z6, Z6
-	VPSRAW    $0x01, Z5, Z0
-	VPADDW    x40004000<>+0(SB), Z0, Z0
-	VPMULHRSW (DX), Z0, Z0
-	VPMULHRSW x08000800<>+0(SB), Z4, Z2
-	VPADDW    Z1, Z2, Z1
-	VPADDSW   Z0, Z1, Z0
-	VMOVUPS   Z0, (DX)
-	VPSRAW    $0x01, Z6, Z1
-	VPADDW    x40004000<>+0(SB), Z1, Z1
-	VPABSW    Z0, Z2
-	VPMINUW   x1fff1fff<>+0(SB), Z2, Z2
-	VPSLLW    $0x02, Z2, Z2
-	VPMULHRSW xbda3bda3<>+0(SB), Z2, Z3
-	VPADDW    x789e789e<>+0(SB), Z3, Z3
-	VPMULHRSW Z2, Z3, Z3
-	VPADDW    xcc09cc09<>+0(SB), Z3, Z3
-	VPMULHRSW Z2, Z3, Z3
-	VPADDW    xdff8dff8<>+0(SB), Z3, Z3
-	VPMULHRSW Z2, Z3, Z2
-	VPSLLW    $0x02, Z2, Z2
-	VPADDW    x7fff7fff<>+0(SB), Z2, Z2
-	VPMULHRSW Z2, Z2, Z2
-	VPMULHRSW Z2, Z2, Z2
-	VXORPS    x7fff7fff<>+0(SB), Z2, Z2
-	VPSRAW    $0x0f, Z0, Z0
-	VXORPS    Z0, Z2, Z2
-	VPMULHRSW Z1, Z2, Z0
-	VPMULHRSW x08000800<>+0(SB), Z0, Z1
-	VMOVUPS   Z1, (CX)
-	VPMULHRSW x007f007f<>+0(SB), Z0, Z0
-	VPADDW    x00800080<>+0(SB), Z0, Z0
-	VPMOVUSWB Z0, (AX)
-	ADDQ      $0x00000040, CX
-	ADDQ      $0x00000040, DX
-	ADDQ      $0x00000020, AX
-	ADDQ      $0x00000040, R9
-	ADDQ      $0x00000040, BX
-	ADDQ      $0x00000040, R10
-	ADDQ      $0x00000040, SI
-	SUBQ      $0x00000020, DI
-	CMPQ      DI, $0x00000020
-	JGE       l65
+l75:
+	PREFETCHT1 (BX)
+	PREFETCHT1 64(BX)
+	PREFETCHT1 128(BX)
+	PREFETCHT1 192(BX)
+	PREFETCHT1 256(BX)
+	PREFETCHT1 320(BX)
+	PREFETCHT1 384(BX)
+	PREFETCHT1 448(BX)
+	PREFETCHT1 512(BX)
+	PREFETCHT1 576(BX)
+	PREFETCHT1 640(BX)
+	PREFETCHT1 704(BX)
+	PREFETCHT1 768(BX)
+	PREFETCHT1 832(BX)
+	PREFETCHT1 896(BX)
+	VMOVUPS    (R8)(DI*1), Z0
+	VPADDSW    (R10)(DI*1), Z0, Z0
+	VMOVUPS    64(R8)(DI*1), Z1
+	VPADDSW    64(R10)(DI*1), Z1, Z1
+	VMOVUPS    128(R8)(DI*1), Z2
+	VPADDSW    128(R10)(DI*1), Z2, Z2
+	VMOVUPS    (R9), Z3
+	VPADDSW    (R11), Z3, Z3
+	VMOVUPS    64(R9), Z4
+	VPADDSW    64(R11), Z4, Z4
+	VMOVUPS    128(R9), Z5
+	VPADDSW    128(R11), Z5, Z5
+	VPABSW     Z0, Z6
+	VPMINUW    x1fff1fff<>+0(SB), Z6, Z6
+	VPSLLW     $0x02, Z6, Z6
+	VPMULHRSW  xbda3bda3<>+0(SB), Z6, Z7
+	VPABSW     Z1, Z8
+	VPMINUW    x1fff1fff<>+0(SB), Z8, Z8
+	VPSLLW     $0x02, Z8, Z8
+	VPMULHRSW  xbda3bda3<>+0(SB), Z8, Z9
+	VPABSW     Z2, Z10
+	VPMINUW    x1fff1fff<>+0(SB), Z10, Z10
+	VPSLLW     $0x02, Z10, Z10
+	VPMULHRSW  xbda3bda3<>+0(SB), Z10, Z11
+	VPABSW     Z3, Z12
+	VPMINUW    x1fff1fff<>+0(SB), Z12, Z12
+	VPSLLW     $0x02, Z12, Z12
+	VPMULHRSW  xbda3bda3<>+0(SB), Z12, Z13
+	VPABSW     Z4, Z14
+	VPMINUW    x1fff1fff<>+0(SB), Z14, Z14
+	VPSLLW     $0x02, Z14, Z14
+	VPMULHRSW  xbda3bda3<>+0(SB), Z14, Z15
+	VPABSW     Z5, Z16
+	VPMINUW    x1fff1fff<>+0(SB), Z16, Z16
+	VPSLLW     $0x02, Z16, Z16
+	VPMULHRSW  xbda3bda3<>+0(SB), Z16, Z17
+	VPADDW     x789e789e<>+0(SB), Z7, Z7
+	VPMULHRSW  Z6, Z7, Z7
+	VPADDW     x789e789e<>+0(SB), Z9, Z9
+	VPMULHRSW  Z8, Z9, Z9
+	VPADDW     x789e789e<>+0(SB), Z11, Z11
+	VPMULHRSW  Z10, Z11, Z11
+	VPADDW     x789e789e<>+0(SB), Z13, Z13
+	VPMULHRSW  Z12, Z13, Z13
+	VPADDW     x789e789e<>+0(SB), Z15, Z15
+	VPMULHRSW  Z14, Z15, Z15
+	VPADDW     x789e789e<>+0(SB), Z17, Z17
+	VPMULHRSW  Z16, Z17, Z17
+	VPADDW     xcc09cc09<>+0(SB), Z7, Z7
+	VPMULHRSW  Z6, Z7, Z7
+	VPADDW     xcc09cc09<>+0(SB), Z9, Z9
+	VPMULHRSW  Z8, Z9, Z9
+	VPADDW     xcc09cc09<>+0(SB), Z11, Z11
+	VPMULHRSW  Z10, Z11, Z11
+	VPADDW     xcc09cc09<>+0(SB), Z13, Z13
+	VPMULHRSW  Z12, Z13, Z13
+	VPADDW     xcc09cc09<>+0(SB), Z15, Z15
+	VPMULHRSW  Z14, Z15, Z15
+	VPADDW     xcc09cc09<>+0(SB), Z17, Z17
+	VPMULHRSW  Z16, Z17, Z17
+	VPADDW     xdff8dff8<>+0(SB), Z7, Z7
+	VPMULHRSW  Z6, Z7, Z6
+	VPADDW     xdff8dff8<>+0(SB), Z9, Z7
+	VPMULHRSW  Z8, Z7, Z7
+	VPADDW     xdff8dff8<>+0(SB), Z11, Z8
+	VPMULHRSW  Z10, Z8, Z8
+	VPADDW     xdff8dff8<>+0(SB), Z13, Z9
+	VPMULHRSW  Z12, Z9, Z9
+	VPADDW     xdff8dff8<>+0(SB), Z15, Z10
+	VPMULHRSW  Z14, Z10, Z10
+	VPADDW     xdff8dff8<>+0(SB), Z17, Z11
+	VPMULHRSW  Z16, Z11, Z11
+	VPSLLW     $0x02, Z6, Z6
+	VPADDW     x7fff7fff<>+0(SB), Z6, Z6
+	VPSLLW     $0x02, Z7, Z7
+	VPADDW     x7fff7fff<>+0(SB), Z7, Z7
+	VPSLLW     $0x02, Z8, Z8
+	VPADDW     x7fff7fff<>+0(SB), Z8, Z8
+	VPSLLW     $0x02, Z9, Z9
+	VPADDW     x7fff7fff<>+0(SB), Z9, Z9
+	VPSLLW     $0x02, Z10, Z10
+	VPADDW     x7fff7fff<>+0(SB), Z10, Z10
+	VPSLLW     $0x02, Z11, Z11
+	VPADDW     x7fff7fff<>+0(SB), Z11, Z11
+	VPMULHRSW  Z6, Z6, Z6
+	VPMULHRSW  Z7, Z7, Z7
+	VPMULHRSW  Z8, Z8, Z8
+	VPMULHRSW  Z9, Z9, Z9
+	VPMULHRSW  Z10, Z10, Z10
+	VPMULHRSW  Z11, Z11, Z11
+	VPMULHRSW  Z6, Z6, Z6
+	VPMULHRSW  Z7, Z7, Z7
+	VPMULHRSW  Z8, Z8, Z8
+	VPMULHRSW  Z9, Z9, Z9
+	VPMULHRSW  Z10, Z10, Z10
+	VPMULHRSW  Z11, Z11, Z11
+	VXORPS     x7fff7fff<>+0(SB), Z6, Z6
+	VPSRAW     $0x0f, Z0, Z0
+	VXORPS     Z0, Z6, Z6
+	VXORPS     x7fff7fff<>+0(SB), Z7, Z7
+	VPSRAW     $0x0f, Z1, Z0
+	VXORPS     Z0, Z7, Z7
+	VXORPS     x7fff7fff<>+0(SB), Z8, Z8
+	VPSRAW     $0x0f, Z2, Z0
+	VXORPS     Z0, Z8, Z8
+	VXORPS     x7fff7fff<>+0(SB), Z9, Z9
+	VPSRAW     $0x0f, Z3, Z0
+	VXORPS     Z0, Z9, Z9
+	VXORPS     x7fff7fff<>+0(SB), Z10, Z10
+	VPSRAW     $0x0f, Z4, Z0
+	VXORPS     Z0, Z10, Z10
+	VXORPS     x7fff7fff<>+0(SB), Z11, Z11
+	VPSRAW     $0x0f, Z5, Z0
+	VXORPS     Z0, Z11, Z11
+	VPSRAW     $0x01, Z6, Z0
+	VPADDW     x40004000<>+0(SB), Z0, Z0
+	VPMULHRSW  (DX)(DI*1), Z0, Z0
+	VMOVUPS    Z0, (DX)(DI*1)
+	VPSRAW     $0x01, Z7, Z1
+	VPADDW     x40004000<>+0(SB), Z1, Z1
+	VPMULHRSW  64(DX)(DI*1), Z1, Z1
+	VMOVUPS    Z1, 64(DX)(DI*1)
+	VPSRAW     $0x01, Z8, Z2
+	VPADDW     x40004000<>+0(SB), Z2, Z2
+	VPMULHRSW  128(DX)(DI*1), Z2, Z2
+	VMOVUPS    Z2, 128(DX)(DI*1)
+	VMOVUPS    (R8), Z3
+	VPADDSW    (R10), Z3, Z3
+	VMOVUPS    64(R8), Z4
+	VPADDSW    64(R10), Z4, Z4
+	VMOVUPS    128(R8), Z5
+	VPADDSW    128(R10), Z5, Z5
+	VMOVUPS    (R9)(DI*1), Z6
+	VPADDSW    (R11)(DI*1), Z6, Z6
+	VMOVUPS    64(R9)(DI*1), Z7
+	VPADDSW    64(R11)(DI*1), Z7, Z7
+	VMOVUPS    128(R9)(DI*1), Z8
+	VPADDSW    128(R11)(DI*1), Z8, Z8
+	VPABSW     Z3, Z12
+	VPMINUW    x1fff1fff<>+0(SB), Z12, Z12
+	VPSLLW     $0x02, Z12, Z12
+	VPMULHRSW  xbda3bda3<>+0(SB), Z12, Z13
+	VPABSW     Z4, Z14
+	VPMINUW    x1fff1fff<>+0(SB), Z14, Z14
+	VPSLLW     $0x02, Z14, Z14
+	VPMULHRSW  xbda3bda3<>+0(SB), Z14, Z15
+	VPABSW     Z5, Z16
+	VPMINUW    x1fff1fff<>+0(SB), Z16, Z16
+	VPSLLW     $0x02, Z16, Z16
+	VPMULHRSW  xbda3bda3<>+0(SB), Z16, Z17
+	VPABSW     Z6, Z18
+	VPMINUW    x1fff1fff<>+0(SB), Z18, Z18
+	VPSLLW     $0x02, Z18, Z18
+	VPMULHRSW  xbda3bda3<>+0(SB), Z18, Z19
+	VPABSW     Z7, Z20
+	VPMINUW    x1fff1fff<>+0(SB), Z20, Z20
+	VPSLLW     $0x02, Z20, Z20
+	VPMULHRSW  xbda3bda3<>+0(SB), Z20, Z21
+	VPABSW     Z8, Z22
+	VPMINUW    x1fff1fff<>+0(SB), Z22, Z22
+	VPSLLW     $0x02, Z22, Z22
+	VPMULHRSW  xbda3bda3<>+0(SB), Z22, Z23
+	VPADDW     x789e789e<>+0(SB), Z13, Z13
+	VPMULHRSW  Z12, Z13, Z13
+	VPADDW     x789e789e<>+0(SB), Z15, Z15
+	VPMULHRSW  Z14, Z15, Z15
+	VPADDW     x789e789e<>+0(SB), Z17, Z17
+	VPMULHRSW  Z16, Z17, Z17
+	VPADDW     x789e789e<>+0(SB), Z19, Z19
+	VPMULHRSW  Z18, Z19, Z19
+	VPADDW     x789e789e<>+0(SB), Z21, Z21
+	VPMULHRSW  Z20, Z21, Z21
+	VPADDW     x789e789e<>+0(SB), Z23, Z23
+	VPMULHRSW  Z22, Z23, Z23
+	VPADDW     xcc09cc09<>+0(SB), Z13, Z13
+	VPMULHRSW  Z12, Z13, Z13
+	VPADDW     xcc09cc09<>+0(SB), Z15, Z15
+	VPMULHRSW  Z14, Z15, Z15
+	VPADDW     xcc09cc09<>+0(SB), Z17, Z17
+	VPMULHRSW  Z16, Z17, Z17
+	VPADDW     xcc09cc09<>+0(SB), Z19, Z19
+	VPMULHRSW  Z18, Z19, Z19
+	VPADDW     xcc09cc09<>+0(SB), Z21, Z21
+	VPMULHRSW  Z20, Z21, Z21
+	VPADDW     xcc09cc09<>+0(SB), Z23, Z23
+	VPMULHRSW  Z22, Z23, Z23
+	VPADDW     xdff8dff8<>+0(SB), Z13, Z13
+	VPMULHRSW  Z12, Z13, Z12
+	VPADDW     xdff8dff8<>+0(SB), Z15, Z13
+	VPMULHRSW  Z14, Z13, Z13
+	VPADDW     xdff8dff8<>+0(SB), Z17, Z14
+	VPMULHRSW  Z16, Z14, Z14
+	VPADDW     xdff8dff8<>+0(SB), Z19, Z15
+	VPMULHRSW  Z18, Z15, Z15
+	VPADDW     xdff8dff8<>+0(SB), Z21, Z16
+	VPMULHRSW  Z20, Z16, Z16
+	VPADDW     xdff8dff8<>+0(SB), Z23, Z17
+	VPMULHRSW  Z22, Z17, Z17
+	VPSLLW     $0x02, Z12, Z12
+	VPADDW     x7fff7fff<>+0(SB), Z12, Z12
+	VPSLLW     $0x02, Z13, Z13
+	VPADDW     x7fff7fff<>+0(SB), Z13, Z13
+	VPSLLW     $0x02, Z14, Z14
+	VPADDW     x7fff7fff<>+0(SB), Z14, Z14
+	VPSLLW     $0x02, Z15, Z15
+	VPADDW     x7fff7fff<>+0(SB), Z15, Z15
+	VPSLLW     $0x02, Z16, Z16
+	VPADDW     x7fff7fff<>+0(SB), Z16, Z16
+	VPSLLW     $0x02, Z17, Z17
+	VPADDW     x7fff7fff<>+0(SB), Z17, Z17
+	VPMULHRSW  Z12, Z12, Z12
+	VPMULHRSW  Z13, Z13, Z13
+	VPMULHRSW  Z14, Z14, Z14
+	VPMULHRSW  Z15, Z15, Z15
+	VPMULHRSW  Z16, Z16, Z16
+	VPMULHRSW  Z17, Z17, Z17
+	VPMULHRSW  Z12, Z12, Z12
+	VPMULHRSW  Z13, Z13, Z13
+	VPMULHRSW  Z14, Z14, Z14
+	VPMULHRSW  Z15, Z15, Z15
+	VPMULHRSW  Z16, Z16, Z16
+	VPMULHRSW  Z17, Z17, Z17
+	VXORPS     x7fff7fff<>+0(SB), Z12, Z12
+	VPSRAW     $0x0f, Z3, Z3
+	VXORPS     Z3, Z12, Z12
+	VXORPS     x7fff7fff<>+0(SB), Z13, Z13
+	VPSRAW     $0x0f, Z4, Z3
+	VXORPS     Z3, Z13, Z13
+	VXORPS     x7fff7fff<>+0(SB), Z14, Z14
+	VPSRAW     $0x0f, Z5, Z3
+	VXORPS     Z3, Z14, Z14
+	VXORPS     x7fff7fff<>+0(SB), Z15, Z15
+	VPSRAW     $0x0f, Z6, Z3
+	VXORPS     Z3, Z15, Z15
+	VXORPS     x7fff7fff<>+0(SB), Z16, Z16
+	VPSRAW     $0x0f, Z7, Z3
+	VXORPS     Z3, Z16, Z16
+	VXORPS     x7fff7fff<>+0(SB), Z17, Z17
+	VPSRAW     $0x0f, Z8, Z3
+	VXORPS     Z3, Z17, Z17
+	VPSRAW     $0x01, Z9, Z3
+	VPADDW     x40004000<>+0(SB), Z3, Z3
+	VPMULHRSW  Z3, Z12, Z3
+	VPMULHRSW  x08000800<>+0(SB), Z3, Z3
+	VPSRAW     $0x01, Z10, Z4
+	VPADDW     x40004000<>+0(SB), Z4, Z4
+	VPMULHRSW  Z4, Z13, Z4
+	VPMULHRSW  x08000800<>+0(SB), Z4, Z4
+	VPSRAW     $0x01, Z11, Z5
+	VPADDW     x40004000<>+0(SB), Z5, Z5
+	VPMULHRSW  Z5, Z14, Z5
+	VPMULHRSW  x08000800<>+0(SB), Z5, Z5
+	VPABSW     Z0, Z6
+	VPMINUW    x1fff1fff<>+0(SB), Z6, Z6
+	VPSLLW     $0x02, Z6, Z6
+	VPMULHRSW  xbda3bda3<>+0(SB), Z6, Z7
+	VPABSW     Z1, Z8
+	VPMINUW    x1fff1fff<>+0(SB), Z8, Z8
+	VPSLLW     $0x02, Z8, Z8
+	VPMULHRSW  xbda3bda3<>+0(SB), Z8, Z9
+	VPABSW     Z2, Z10
+	VPMINUW    x1fff1fff<>+0(SB), Z10, Z10
+	VPSLLW     $0x02, Z10, Z10
+	VPMULHRSW  xbda3bda3<>+0(SB), Z10, Z11
+	VPADDW     x789e789e<>+0(SB), Z7, Z7
+	VPMULHRSW  Z6, Z7, Z7
+	VPADDW     x789e789e<>+0(SB), Z9, Z9
+	VPMULHRSW  Z8, Z9, Z9
+	VPADDW     x789e789e<>+0(SB), Z11, Z11
+	VPMULHRSW  Z10, Z11, Z11
+	VPADDW     xcc09cc09<>+0(SB), Z7, Z7
+	VPMULHRSW  Z6, Z7, Z7
+	VPADDW     xcc09cc09<>+0(SB), Z9, Z9
+	VPMULHRSW  Z8, Z9, Z9
+	VPADDW     xcc09cc09<>+0(SB), Z11, Z11
+	VPMULHRSW  Z10, Z11, Z11
+	VPADDW     xdff8dff8<>+0(SB), Z7, Z7
+	VPMULHRSW  Z6, Z7, Z6
+	VPADDW     xdff8dff8<>+0(SB), Z9, Z7
+	VPMULHRSW  Z8, Z7, Z7
+	VPADDW     xdff8dff8<>+0(SB), Z11, Z8
+	VPMULHRSW  Z10, Z8, Z8
+	VPSLLW     $0x02, Z6, Z6
+	VPADDW     x7fff7fff<>+0(SB), Z6, Z6
+	VPSLLW     $0x02, Z7, Z7
+	VPADDW     x7fff7fff<>+0(SB), Z7, Z7
+	VPSLLW     $0x02, Z8, Z8
+	VPADDW     x7fff7fff<>+0(SB), Z8, Z8
+	VPMULHRSW  Z6, Z6, Z6
+	VPMULHRSW  Z7, Z7, Z7
+	VPMULHRSW  Z8, Z8, Z8
+	VPMULHRSW  Z6, Z6, Z6
+	VPMULHRSW  Z7, Z7, Z7
+	VPMULHRSW  Z8, Z8, Z8
+	VXORPS     x7fff7fff<>+0(SB), Z6, Z6
+	VPSRAW     $0x0f, Z0, Z0
+	VXORPS     Z0, Z6, Z6
+	VXORPS     x7fff7fff<>+0(SB), Z7, Z7
+	VPSRAW     $0x0f, Z1, Z0
+	VXORPS     Z0, Z7, Z7
+	VXORPS     x7fff7fff<>+0(SB), Z8, Z8
+	VPSRAW     $0x0f, Z2, Z0
+	VXORPS     Z0, Z8, Z8
+	VPSRAW     $0x01, Z15, Z0
+	VPADDW     x40004000<>+0(SB), Z0, Z0
+	VPMULHRSW  (DX), Z0, Z0
+	VPMULHRSW  x08000800<>+0(SB), Z6, Z1
+	VPADDW     Z3, Z1, Z1
+	VPADDSW    Z0, Z1, Z0
+	VMOVUPS    Z0, (DX)
+	VPSRAW     $0x01, Z16, Z1
+	VPADDW     x40004000<>+0(SB), Z1, Z1
+	VPMULHRSW  64(DX), Z1, Z1
+	VPMULHRSW  x08000800<>+0(SB), Z7, Z2
+	VPADDW     Z4, Z2, Z2
+	VPADDSW    Z1, Z2, Z1
+	VMOVUPS    Z1, 64(DX)
+	VPSRAW     $0x01, Z17, Z2
+	VPADDW     x40004000<>+0(SB), Z2, Z2
+	VPMULHRSW  128(DX), Z2, Z2
+	VPMULHRSW  x08000800<>+0(SB), Z8, Z3
+	VPADDW     Z5, Z3, Z3
+	VPADDSW    Z2, Z3, Z2
+	VMOVUPS    Z2, 128(DX)
+	VMOVUPS    (R9)(DI*2), Z3
+	VPADDSW    (R11)(DI*2), Z3, Z3
+	VMOVUPS    64(R9)(DI*2), Z4
+	VPADDSW    64(R11)(DI*2), Z4, Z4
+	VMOVUPS    128(R9)(DI*2), Z5
+	VPADDSW    128(R11)(DI*2), Z5, Z5
+	VPABSW     Z3, Z6
+	VPMINUW    x1fff1fff<>+0(SB), Z6, Z6
+	VPSLLW     $0x02, Z6, Z6
+	VPMULHRSW  xbda3bda3<>+0(SB), Z6, Z7
+	VPABSW     Z4, Z8
+	VPMINUW    x1fff1fff<>+0(SB), Z8, Z8
+	VPSLLW     $0x02, Z8, Z8
+	VPMULHRSW  xbda3bda3<>+0(SB), Z8, Z9
+	VPABSW     Z5, Z10
+	VPMINUW    x1fff1fff<>+0(SB), Z10, Z10
+	VPSLLW     $0x02, Z10, Z10
+	VPMULHRSW  xbda3bda3<>+0(SB), Z10, Z11
+	VPABSW     Z0, Z12
+	VPMINUW    x1fff1fff<>+0(SB), Z12, Z12
+	VPSLLW     $0x02, Z12, Z12
+	VPMULHRSW  xbda3bda3<>+0(SB), Z12, Z13
+	VPABSW     Z1, Z14
+	VPMINUW    x1fff1fff<>+0(SB), Z14, Z14
+	VPSLLW     $0x02, Z14, Z14
+	VPMULHRSW  xbda3bda3<>+0(SB), Z14, Z15
+	VPABSW     Z2, Z16
+	VPMINUW    x1fff1fff<>+0(SB), Z16, Z16
+	VPSLLW     $0x02, Z16, Z16
+	VPMULHRSW  xbda3bda3<>+0(SB), Z16, Z17
+	VPADDW     x789e789e<>+0(SB), Z7, Z7
+	VPMULHRSW  Z6, Z7, Z7
+	VPADDW     x789e789e<>+0(SB), Z9, Z9
+	VPMULHRSW  Z8, Z9, Z9
+	VPADDW     x789e789e<>+0(SB), Z11, Z11
+	VPMULHRSW  Z10, Z11, Z11
+	VPADDW     x789e789e<>+0(SB), Z13, Z13
+	VPMULHRSW  Z12, Z13, Z13
+	VPADDW     x789e789e<>+0(SB), Z15, Z15
+	VPMULHRSW  Z14, Z15, Z15
+	VPADDW     x789e789e<>+0(SB), Z17, Z17
+	VPMULHRSW  Z16, Z17, Z17
+	VPADDW     xcc09cc09<>+0(SB), Z7, Z7
+	VPMULHRSW  Z6, Z7, Z7
+	VPADDW     xcc09cc09<>+0(SB), Z9, Z9
+	VPMULHRSW  Z8, Z9, Z9
+	VPADDW     xcc09cc09<>+0(SB), Z11, Z11
+	VPMULHRSW  Z10, Z11, Z11
+	VPADDW     xcc09cc09<>+0(SB), Z13, Z13
+	VPMULHRSW  Z12, Z13, Z13
+	VPADDW     xcc09cc09<>+0(SB), Z15, Z15
+	VPMULHRSW  Z14, Z15, Z15
+	VPADDW     xcc09cc09<>+0(SB), Z17, Z17
+	VPMULHRSW  Z16, Z17, Z17
+	VPADDW     xdff8dff8<>+0(SB), Z7, Z7
+	VPMULHRSW  Z6, Z7, Z6
+	VPADDW     xdff8dff8<>+0(SB), Z9, Z7
+	VPMULHRSW  Z8, Z7, Z7
+	VPADDW     xdff8dff8<>+0(SB), Z11, Z8
+	VPMULHRSW  Z10, Z8, Z8
+	VPADDW     xdff8dff8<>+0(SB), Z13, Z9
+	VPMULHRSW  Z12, Z9, Z9
+	VPADDW     xdff8dff8<>+0(SB), Z15, Z10
+	VPMULHRSW  Z14, Z10, Z10
+	VPADDW     xdff8dff8<>+0(SB), Z17, Z11
+	VPMULHRSW  Z16, Z11, Z11
+	VPSLLW     $0x02, Z6, Z6
+	VPADDW     x7fff7fff<>+0(SB), Z6, Z6
+	VPSLLW     $0x02, Z7, Z7
+	VPADDW     x7fff7fff<>+0(SB), Z7, Z7
+	VPSLLW     $0x02, Z8, Z8
+	VPADDW     x7fff7fff<>+0(SB), Z8, Z8
+	VPSLLW     $0x02, Z9, Z9
+	VPADDW     x7fff7fff<>+0(SB), Z9, Z9
+	VPSLLW     $0x02, Z10, Z10
+	VPADDW     x7fff7fff<>+0(SB), Z10, Z10
+	VPSLLW     $0x02, Z11, Z11
+	VPADDW     x7fff7fff<>+0(SB), Z11, Z11
+	VPMULHRSW  Z6, Z6, Z6
+	VPMULHRSW  Z7, Z7, Z7
+	VPMULHRSW  Z8, Z8, Z8
+	VPMULHRSW  Z9, Z9, Z9
+	VPMULHRSW  Z10, Z10, Z10
+	VPMULHRSW  Z11, Z11, Z11
+	VPMULHRSW  Z6, Z6, Z6
+	VPMULHRSW  Z7, Z7, Z7
+	VPMULHRSW  Z8, Z8, Z8
+	VPMULHRSW  Z9, Z9, Z9
+	VPMULHRSW  Z10, Z10, Z10
+	VPMULHRSW  Z11, Z11, Z11
+	VXORPS     x7fff7fff<>+0(SB), Z6, Z6
+	VPSRAW     $0x0f, Z3, Z3
+	VXORPS     Z3, Z6, Z6
+	VXORPS     x7fff7fff<>+0(SB), Z7, Z7
+	VPSRAW     $0x0f, Z4, Z3
+	VXORPS     Z3, Z7, Z7
+	VXORPS     x7fff7fff<>+0(SB), Z8, Z8
+	VPSRAW     $0x0f, Z5, Z3
+	VXORPS     Z3, Z8, Z8
+	VXORPS     x7fff7fff<>+0(SB), Z9, Z9
+	VPSRAW     $0x0f, Z0, Z0
+	VXORPS     Z0, Z9, Z9
+	VXORPS     x7fff7fff<>+0(SB), Z10, Z10
+	VPSRAW     $0x0f, Z1, Z0
+	VXORPS     Z0, Z10, Z10
+	VXORPS     x7fff7fff<>+0(SB), Z11, Z11
+	VPSRAW     $0x0f, Z2, Z0
+	VXORPS     Z0, Z11, Z11
+	VPSRAW     $0x01, Z6, Z0
+	VPADDW     x40004000<>+0(SB), Z0, Z0
+	VPMULHRSW  Z0, Z9, Z0
+	VPMULHRSW  x08000800<>+0(SB), Z0, Z1
+	VMOVUPS    Z1, (CX)
+	VPMULHRSW  x007f007f<>+0(SB), Z0, Z0
+	VPADDW     x00800080<>+0(SB), Z0, Z0
+	VPMOVUSWB  Z0, (AX)
+	VPSRAW     $0x01, Z7, Z0
+	VPADDW     x40004000<>+0(SB), Z0, Z0
+	VPMULHRSW  Z0, Z10, Z0
+	VPMULHRSW  x08000800<>+0(SB), Z0, Z1
+	VMOVUPS    Z1, 64(CX)
+	VPMULHRSW  x007f007f<>+0(SB), Z0, Z0
+	VPADDW     x00800080<>+0(SB), Z0, Z0
+	VPMOVUSWB  Z0, 32(AX)
+	VPSRAW     $0x01, Z8, Z0
+	VPADDW     x40004000<>+0(SB), Z0, Z0
+	VPMULHRSW  Z0, Z11, Z0
+	VPMULHRSW  x08000800<>+0(SB), Z0, Z1
+	VMOVUPS    Z1, 128(CX)
+	VPMULHRSW  x007f007f<>+0(SB), Z0, Z0
+	VPADDW     x00800080<>+0(SB), Z0, Z0
+	VPMOVUSWB  Z0, 64(AX)
+	ADDQ       $0x000000c0, CX
+	ADDQ       $0x000000c0, DX
+	ADDQ       $0x00000060, AX
+	ADDQ       $0x000003c0, BX
+	ADDQ       $0x000000c0, R9
+	ADDQ       $0x000000c0, R8
+	ADDQ       $0x000000c0, R11
+	ADDQ       $0x000000c0, R10
+	SUBQ       $0x00000060, SI
+	CMPQ       SI, $0x00000060
+	JGE        l75
 
-l66:
+l76:
+	CMPQ SI, $0x00000040
+	JL   l78
+
+l77:
+	PREFETCHT1 (BX)
+	PREFETCHT1 64(BX)
+	PREFETCHT1 128(BX)
+	PREFETCHT1 192(BX)
+	PREFETCHT1 256(BX)
+	PREFETCHT1 320(BX)
+	PREFETCHT1 384(BX)
+	PREFETCHT1 448(BX)
+	PREFETCHT1 512(BX)
+	PREFETCHT1 576(BX)
+	VMOVUPS    (R8)(DI*1), Z0
+	VPADDSW    (R10)(DI*1), Z0, Z0
+	VMOVUPS    64(R8)(DI*1), Z1
+	VPADDSW    64(R10)(DI*1), Z1, Z1
+	VMOVUPS    (R9), Z2
+	VPADDSW    (R11), Z2, Z2
+	VMOVUPS    64(R9), Z3
+	VPADDSW    64(R11), Z3, Z3
+	VPABSW     Z0, Z4
+	VPMINUW    x1fff1fff<>+0(SB), Z4, Z4
+	VPSLLW     $0x02, Z4, Z4
+	VPMULHRSW  xbda3bda3<>+0(SB), Z4, Z5
+	VPABSW     Z1, Z6
+	VPMINUW    x1fff1fff<>+0(SB), Z6, Z6
+	VPSLLW     $0x02, Z6, Z6
+	VPMULHRSW  xbda3bda3<>+0(SB), Z6, Z7
+	VPABSW     Z2, Z8
+	VPMINUW    x1fff1fff<>+0(SB), Z8, Z8
+	VPSLLW     $0x02, Z8, Z8
+	VPMULHRSW  xbda3bda3<>+0(SB), Z8, Z9
+	VPABSW     Z3, Z10
+	VPMINUW    x1fff1fff<>+0(SB), Z10, Z10
+	VPSLLW     $0x02, Z10, Z10
+	VPMULHRSW  xbda3bda3<>+0(SB), Z10, Z11
+	VPADDW     x789e789e<>+0(SB), Z5, Z5
+	VPMULHRSW  Z4, Z5, Z5
+	VPADDW     x789e789e<>+0(SB), Z7, Z7
+	VPMULHRSW  Z6, Z7, Z7
+	VPADDW     x789e789e<>+0(SB), Z9, Z9
+	VPMULHRSW  Z8, Z9, Z9
+	VPADDW     x789e789e<>+0(SB), Z11, Z11
+	VPMULHRSW  Z10, Z11, Z11
+	VPADDW     xcc09cc09<>+0(SB), Z5, Z5
+	VPMULHRSW  Z4, Z5, Z5
+	VPADDW     xcc09cc09<>+0(SB), Z7, Z7
+	VPMULHRSW  Z6, Z7, Z7
+	VPADDW     xcc09cc09<>+0(SB), Z9, Z9
+	VPMULHRSW  Z8, Z9, Z9
+	VPADDW     xcc09cc09<>+0(SB), Z11, Z11
+	VPMULHRSW  Z10, Z11, Z11
+	VPADDW     xdff8dff8<>+0(SB), Z5, Z5
+	VPMULHRSW  Z4, Z5, Z4
+	VPADDW     xdff8dff8<>+0(SB), Z7, Z5
+	VPMULHRSW  Z6, Z5, Z5
+	VPADDW     xdff8dff8<>+0(SB), Z9, Z6
+	VPMULHRSW  Z8, Z6, Z6
+	VPADDW     xdff8dff8<>+0(SB), Z11, Z7
+	VPMULHRSW  Z10, Z7, Z7
+	VPSLLW     $0x02, Z4, Z4
+	VPADDW     x7fff7fff<>+0(SB), Z4, Z4
+	VPSLLW     $0x02, Z5, Z5
+	VPADDW     x7fff7fff<>+0(SB), Z5, Z5
+	VPSLLW     $0x02, Z6, Z6
+	VPADDW     x7fff7fff<>+0(SB), Z6, Z6
+	VPSLLW     $0x02, Z7, Z7
+	VPADDW     x7fff7fff<>+0(SB), Z7, Z7
+	VPMULHRSW  Z4, Z4, Z4
+	VPMULHRSW  Z5, Z5, Z5
+	VPMULHRSW  Z6, Z6, Z6
+	VPMULHRSW  Z7, Z7, Z7
+	VPMULHRSW  Z4, Z4, Z4
+	VPMULHRSW  Z5, Z5, Z5
+	VPMULHRSW  Z6, Z6, Z6
+	VPMULHRSW  Z7, Z7, Z7
+	VXORPS     x7fff7fff<>+0(SB), Z4, Z4
+	VPSRAW     $0x0f, Z0, Z0
+	VXORPS     Z0, Z4, Z4
+	VXORPS     x7fff7fff<>+0(SB), Z5, Z5
+	VPSRAW     $0x0f, Z1, Z0
+	VXORPS     Z0, Z5, Z5
+	VXORPS     x7fff7fff<>+0(SB), Z6, Z6
+	VPSRAW     $0x0f, Z2, Z0
+	VXORPS     Z0, Z6, Z6
+	VXORPS     x7fff7fff<>+0(SB), Z7, Z7
+	VPSRAW     $0x0f, Z3, Z0
+	VXORPS     Z0, Z7, Z7
+	VPSRAW     $0x01, Z4, Z0
+	VPADDW     x40004000<>+0(SB), Z0, Z0
+	VPMULHRSW  (DX)(DI*1), Z0, Z0
+	VMOVUPS    Z0, (DX)(DI*1)
+	VPSRAW     $0x01, Z5, Z1
+	VPADDW     x40004000<>+0(SB), Z1, Z1
+	VPMULHRSW  64(DX)(DI*1), Z1, Z1
+	VMOVUPS    Z1, 64(DX)(DI*1)
+	VMOVUPS    (R8), Z2
+	VPADDSW    (R10), Z2, Z2
+	VMOVUPS    64(R8), Z3
+	VPADDSW    64(R10), Z3, Z3
+	VMOVUPS    (R9)(DI*1), Z4
+	VPADDSW    (R11)(DI*1), Z4, Z4
+	VMOVUPS    64(R9)(DI*1), Z5
+	VPADDSW    64(R11)(DI*1), Z5, Z5
+	VPABSW     Z2, Z8
+	VPMINUW    x1fff1fff<>+0(SB), Z8, Z8
+	VPSLLW     $0x02, Z8, Z8
+	VPMULHRSW  xbda3bda3<>+0(SB), Z8, Z9
+	VPABSW     Z3, Z10
+	VPMINUW    x1fff1fff<>+0(SB), Z10, Z10
+	VPSLLW     $0x02, Z10, Z10
+	VPMULHRSW  xbda3bda3<>+0(SB), Z10, Z11
+	VPABSW     Z4, Z12
+	VPMINUW    x1fff1fff<>+0(SB), Z12, Z12
+	VPSLLW     $0x02, Z12, Z12
+	VPMULHRSW  xbda3bda3<>+0(SB), Z12, Z13
+	VPABSW     Z5, Z14
+	VPMINUW    x1fff1fff<>+0(SB), Z14, Z14
+	VPSLLW     $0x02, Z14, Z14
+	VPMULHRSW  xbda3bda3<>+0(SB), Z14, Z15
+	VPADDW     x789e789e<>+0(SB), Z9, Z9
+	VPMULHRSW  Z8, Z9, Z9
+	VPADDW     x789e789e<>+0(SB), Z11, Z11
+	VPMULHRSW  Z10, Z11, Z11
+	VPADDW     x789e789e<>+0(SB), Z13, Z13
+	VPMULHRSW  Z12, Z13, Z13
+	VPADDW     x789e789e<>+0(SB), Z15, Z15
+	VPMULHRSW  Z14, Z15, Z15
+	VPADDW     xcc09cc09<>+0(SB), Z9, Z9
+	VPMULHRSW  Z8, Z9, Z9
+	VPADDW     xcc09cc09<>+0(SB), Z11, Z11
+	VPMULHRSW  Z10, Z11, Z11
+	VPADDW     xcc09cc09<>+0(SB), Z13, Z13
+	VPMULHRSW  Z12, Z13, Z13
+	VPADDW     xcc09cc09<>+0(SB), Z15, Z15
+	VPMULHRSW  Z14, Z15, Z15
+	VPADDW     xdff8dff8<>+0(SB), Z9, Z9
+	VPMULHRSW  Z8, Z9, Z8
+	VPADDW     xdff8dff8<>+0(SB), Z11, Z9
+	VPMULHRSW  Z10, Z9, Z9
+	VPADDW     xdff8dff8<>+0(SB), Z13, Z10
+	VPMULHRSW  Z12, Z10, Z10
+	VPADDW     xdff8dff8<>+0(SB), Z15, Z11
+	VPMULHRSW  Z14, Z11, Z11
+	VPSLLW     $0x02, Z8, Z8
+	VPADDW     x7fff7fff<>+0(SB), Z8, Z8
+	VPSLLW     $0x02, Z9, Z9
+	VPADDW     x7fff7fff<>+0(SB), Z9, Z9
+	VPSLLW     $0x02, Z10, Z10
+	VPADDW     x7fff7fff<>+0(SB), Z10, Z10
+	VPSLLW     $0x02, Z11, Z11
+	VPADDW     x7fff7fff<>+0(SB), Z11, Z11
+	VPMULHRSW  Z8, Z8, Z8
+	VPMULHRSW  Z9, Z9, Z9
+	VPMULHRSW  Z10, Z10, Z10
+	VPMULHRSW  Z11, Z11, Z11
+	VPMULHRSW  Z8, Z8, Z8
+	VPMULHRSW  Z9, Z9, Z9
+	VPMULHRSW  Z10, Z10, Z10
+	VPMULHRSW  Z11, Z11, Z11
+	VXORPS     x7fff7fff<>+0(SB), Z8, Z8
+	VPSRAW     $0x0f, Z2, Z2
+	VXORPS     Z2, Z8, Z8
+	VXORPS     x7fff7fff<>+0(SB), Z9, Z9
+	VPSRAW     $0x0f, Z3, Z2
+	VXORPS     Z2, Z9, Z9
+	VXORPS     x7fff7fff<>+0(SB), Z10, Z10
+	VPSRAW     $0x0f, Z4, Z2
+	VXORPS     Z2, Z10, Z10
+	VXORPS     x7fff7fff<>+0(SB), Z11, Z11
+	VPSRAW     $0x0f, Z5, Z2
+	VXORPS     Z2, Z11, Z11
+	VPSRAW     $0x01, Z6, Z2
+	VPADDW     x40004000<>+0(SB), Z2, Z2
+	VPMULHRSW  Z2, Z8, Z2
+	VPMULHRSW  x08000800<>+0(SB), Z2, Z2
+	VPSRAW     $0x01, Z7, Z3
+	VPADDW     x40004000<>+0(SB), Z3, Z3
+	VPMULHRSW  Z3, Z9, Z3
+	VPMULHRSW  x08000800<>+0(SB), Z3, Z3
+	VPABSW     Z0, Z4
+	VPMINUW    x1fff1fff<>+0(SB), Z4, Z4
+	VPSLLW     $0x02, Z4, Z4
+	VPMULHRSW  xbda3bda3<>+0(SB), Z4, Z5
+	VPABSW     Z1, Z6
+	VPMINUW    x1fff1fff<>+0(SB), Z6, Z6
+	VPSLLW     $0x02, Z6, Z6
+	VPMULHRSW  xbda3bda3<>+0(SB), Z6, Z7
+	VPADDW     x789e789e<>+0(SB), Z5, Z5
+	VPMULHRSW  Z4, Z5, Z5
+	VPADDW     x789e789e<>+0(SB), Z7, Z7
+	VPMULHRSW  Z6, Z7, Z7
+	VPADDW     xcc09cc09<>+0(SB), Z5, Z5
+	VPMULHRSW  Z4, Z5, Z5
+	VPADDW     xcc09cc09<>+0(SB), Z7, Z7
+	VPMULHRSW  Z6, Z7, Z7
+	VPADDW     xdff8dff8<>+0(SB), Z5, Z5
+	VPMULHRSW  Z4, Z5, Z4
+	VPADDW     xdff8dff8<>+0(SB), Z7, Z5
+	VPMULHRSW  Z6, Z5, Z5
+	VPSLLW     $0x02, Z4, Z4
+	VPADDW     x7fff7fff<>+0(SB), Z4, Z4
+	VPSLLW     $0x02, Z5, Z5
+	VPADDW     x7fff7fff<>+0(SB), Z5, Z5
+	VPMULHRSW  Z4, Z4, Z4
+	VPMULHRSW  Z5, Z5, Z5
+	VPMULHRSW  Z4, Z4, Z4
+	VPMULHRSW  Z5, Z5, Z5
+	VXORPS     x7fff7fff<>+0(SB), Z4, Z4
+	VPSRAW     $0x0f, Z0, Z0
+	VXORPS     Z0, Z4, Z4
+	VXORPS     x7fff7fff<>+0(SB), Z5, Z5
+	VPSRAW     $0x0f, Z1, Z0
+	VXORPS     Z0, Z5, Z5
+	VPSRAW     $0x01, Z10, Z0
+	VPADDW     x40004000<>+0(SB), Z0, Z0
+	VPMULHRSW  (DX), Z0, Z0
+	VPMULHRSW  x08000800<>+0(SB), Z4, Z1
+	VPADDW     Z2, Z1, Z1
+	VPADDSW    Z0, Z1, Z0
+	VMOVUPS    Z0, (DX)
+	VPSRAW     $0x01, Z11, Z1
+	VPADDW     x40004000<>+0(SB), Z1, Z1
+	VPMULHRSW  64(DX), Z1, Z1
+	VPMULHRSW  x08000800<>+0(SB), Z5, Z2
+	VPADDW     Z3, Z2, Z2
+	VPADDSW    Z1, Z2, Z1
+	VMOVUPS    Z1, 64(DX)
+	VMOVUPS    (R9)(DI*2), Z2
+	VPADDSW    (R11)(DI*2), Z2, Z2
+	VMOVUPS    64(R9)(DI*2), Z3
+	VPADDSW    64(R11)(DI*2), Z3, Z3
+	VPABSW     Z2, Z4
+	VPMINUW    x1fff1fff<>+0(SB), Z4, Z4
+	VPSLLW     $0x02, Z4, Z4
+	VPMULHRSW  xbda3bda3<>+0(SB), Z4, Z5
+	VPABSW     Z3, Z6
+	VPMINUW    x1fff1fff<>+0(SB), Z6, Z6
+	VPSLLW     $0x02, Z6, Z6
+	VPMULHRSW  xbda3bda3<>+0(SB), Z6, Z7
+	VPABSW     Z0, Z8
+	VPMINUW    x1fff1fff<>+0(SB), Z8, Z8
+	VPSLLW     $0x02, Z8, Z8
+	VPMULHRSW  xbda3bda3<>+0(SB), Z8, Z9
+	VPABSW     Z1, Z10
+	VPMINUW    x1fff1fff<>+0(SB), Z10, Z10
+	VPSLLW     $0x02, Z10, Z10
+	VPMULHRSW  xbda3bda3<>+0(SB), Z10, Z11
+	VPADDW     x789e789e<>+0(SB), Z5, Z5
+	VPMULHRSW  Z4, Z5, Z5
+	VPADDW     x789e789e<>+0(SB), Z7, Z7
+	VPMULHRSW  Z6, Z7, Z7
+	VPADDW     x789e789e<>+0(SB), Z9, Z9
+	VPMULHRSW  Z8, Z9, Z9
+	VPADDW     x789e789e<>+0(SB), Z11, Z11
+	VPMULHRSW  Z10, Z11, Z11
+	VPADDW     xcc09cc09<>+0(SB), Z5, Z5
+	VPMULHRSW  Z4, Z5, Z5
+	VPADDW     xcc09cc09<>+0(SB), Z7, Z7
+	VPMULHRSW  Z6, Z7, Z7
+	VPADDW     xcc09cc09<>+0(SB), Z9, Z9
+	VPMULHRSW  Z8, Z9, Z9
+	VPADDW     xcc09cc09<>+0(SB), Z11, Z11
+	VPMULHRSW  Z10, Z11, Z11
+	VPADDW     xdff8dff8<>+0(SB), Z5, Z5
+	VPMULHRSW  Z4, Z5, Z4
+	VPADDW     xdff8dff8<>+0(SB), Z7, Z5
+	VPMULHRSW  Z6, Z5, Z5
+	VPADDW     xdff8dff8<>+0(SB), Z9, Z6
+	VPMULHRSW  Z8, Z6, Z6
+	VPADDW     xdff8dff8<>+0(SB), Z11, Z7
+	VPMULHRSW  Z10, Z7, Z7
+	VPSLLW     $0x02, Z4, Z4
+	VPADDW     x7fff7fff<>+0(SB), Z4, Z4
+	VPSLLW     $0x02, Z5, Z5
+	VPADDW     x7fff7fff<>+0(SB), Z5, Z5
+	VPSLLW     $0x02, Z6, Z6
+	VPADDW     x7fff7fff<>+0(SB), Z6, Z6
+	VPSLLW     $0x02, Z7, Z7
+	VPADDW     x7fff7fff<>+0(SB), Z7, Z7
+	VPMULHRSW  Z4, Z4, Z4
+	VPMULHRSW  Z5, Z5, Z5
+	VPMULHRSW  Z6, Z6, Z6
+	VPMULHRSW  Z7, Z7, Z7
+	VPMULHRSW  Z4, Z4, Z4
+	VPMULHRSW  Z5, Z5, Z5
+	VPMULHRSW  Z6, Z6, Z6
+	VPMULHRSW  Z7, Z7, Z7
+	VXORPS     x7fff7fff<>+0(SB), Z4, Z4
+	VPSRAW     $0x0f, Z2, Z2
+	VXORPS     Z2, Z4, Z4
+	VXORPS     x7fff7fff<>+0(SB), Z5, Z5
+	VPSRAW     $0x0f, Z3, Z2
+	VXORPS     Z2, Z5, Z5
+	VXORPS     x7fff7fff<>+0(SB), Z6, Z6
+	VPSRAW     $0x0f, Z0, Z0
+	VXORPS     Z0, Z6, Z6
+	VXORPS     x7fff7fff<>+0(SB), Z7, Z7
+	VPSRAW     $0x0f, Z1, Z0
+	VXORPS     Z0, Z7, Z7
+	VPSRAW     $0x01, Z4, Z0
+	VPADDW     x40004000<>+0(SB), Z0, Z0
+	VPMULHRSW  Z0, Z6, Z0
+	VPMULHRSW  x08000800<>+0(SB), Z0, Z1
+	VMOVUPS    Z1, (CX)
+	VPMULHRSW  x007f007f<>+0(SB), Z0, Z0
+	VPADDW     x00800080<>+0(SB), Z0, Z0
+	VPMOVUSWB  Z0, (AX)
+	VPSRAW     $0x01, Z5, Z0
+	VPADDW     x40004000<>+0(SB), Z0, Z0
+	VPMULHRSW  Z0, Z7, Z0
+	VPMULHRSW  x08000800<>+0(SB), Z0, Z1
+	VMOVUPS    Z1, 64(CX)
+	VPMULHRSW  x007f007f<>+0(SB), Z0, Z0
+	VPADDW     x00800080<>+0(SB), Z0, Z0
+	VPMOVUSWB  Z0, 32(AX)
+	ADDQ       $0x00000080, CX
+	ADDQ       $0x00000080, DX
+	ADDQ       $0x00000040, AX
+	ADDQ       $0x00000280, BX
+	ADDQ       $0x00000080, R9
+	ADDQ       $0x00000080, R8
+	ADDQ       $0x00000080, R11
+	ADDQ       $0x00000080, R10
+	SUBQ       $0x00000040, SI
+	CMPQ       SI, $0x00000040
+	JGE        l77
+
+l78:
+	CMPQ SI, $0x00000020
+	JL   l80
+
+l79:
+	PREFETCHT1 (BX)
+	PREFETCHT1 64(BX)
+	PREFETCHT1 128(BX)
+	PREFETCHT1 192(BX)
+	PREFETCHT1 256(BX)
+	VMOVUPS    (R8)(DI*1), Z0
+	VPADDSW    (R10)(DI*1), Z0, Z0
+	VMOVUPS    (R9), Z1
+	VPADDSW    (R11), Z1, Z1
+	VPABSW     Z0, Z2
+	VPMINUW    x1fff1fff<>+0(SB), Z2, Z2
+	VPSLLW     $0x02, Z2, Z2
+	VPMULHRSW  xbda3bda3<>+0(SB), Z2, Z3
+	VPABSW     Z1, Z4
+	VPMINUW    x1fff1fff<>+0(SB), Z4, Z4
+	VPSLLW     $0x02, Z4, Z4
+	VPMULHRSW  xbda3bda3<>+0(SB), Z4, Z5
+	VPADDW     x789e789e<>+0(SB), Z3, Z3
+	VPMULHRSW  Z2, Z3, Z3
+	VPADDW     x789e789e<>+0(SB), Z5, Z5
+	VPMULHRSW  Z4, Z5, Z5
+	VPADDW     xcc09cc09<>+0(SB), Z3, Z3
+	VPMULHRSW  Z2, Z3, Z3
+	VPADDW     xcc09cc09<>+0(SB), Z5, Z5
+	VPMULHRSW  Z4, Z5, Z5
+	VPADDW     xdff8dff8<>+0(SB), Z3, Z3
+	VPMULHRSW  Z2, Z3, Z2
+	VPADDW     xdff8dff8<>+0(SB), Z5, Z3
+	VPMULHRSW  Z4, Z3, Z3
+	VPSLLW     $0x02, Z2, Z2
+	VPADDW     x7fff7fff<>+0(SB), Z2, Z2
+	VPSLLW     $0x02, Z3, Z3
+	VPADDW     x7fff7fff<>+0(SB), Z3, Z3
+	VPMULHRSW  Z2, Z2, Z2
+	VPMULHRSW  Z3, Z3, Z3
+	VPMULHRSW  Z2, Z2, Z2
+	VPMULHRSW  Z3, Z3, Z3
+	VXORPS     x7fff7fff<>+0(SB), Z2, Z2
+	VPSRAW     $0x0f, Z0, Z0
+	VXORPS     Z0, Z2, Z2
+	VXORPS     x7fff7fff<>+0(SB), Z3, Z3
+	VPSRAW     $0x0f, Z1, Z0
+	VXORPS     Z0, Z3, Z3
+	VPSRAW     $0x01, Z2, Z0
+	VPADDW     x40004000<>+0(SB), Z0, Z0
+	VPMULHRSW  (DX)(DI*1), Z0, Z0
+	VMOVUPS    Z0, (DX)(DI*1)
+	VMOVUPS    (R8), Z1
+	VPADDSW    (R10), Z1, Z1
+	VMOVUPS    (R9)(DI*1), Z2
+	VPADDSW    (R11)(DI*1), Z2, Z2
+	VPABSW     Z1, Z4
+	VPMINUW    x1fff1fff<>+0(SB), Z4, Z4
+	VPSLLW     $0x02, Z4, Z4
+	VPMULHRSW  xbda3bda3<>+0(SB), Z4, Z5
+	VPABSW     Z2, Z6
+	VPMINUW    x1fff1fff<>+0(SB), Z6, Z6
+	VPSLLW     $0x02, Z6, Z6
+	VPMULHRSW  xbda3bda3<>+0(SB), Z6, Z7
+	VPADDW     x789e789e<>+0(SB), Z5, Z5
+	VPMULHRSW  Z4, Z5, Z5
+	VPADDW     x789e789e<>+0(SB), Z7, Z7
+	VPMULHRSW  Z6, Z7, Z7
+	VPADDW     xcc09cc09<>+0(SB), Z5, Z5
+	VPMULHRSW  Z4, Z5, Z5
+	VPADDW     xcc09cc09<>+0(SB), Z7, Z7
+	VPMULHRSW  Z6, Z7, Z7
+	VPADDW     xdff8dff8<>+0(SB), Z5, Z5
+	VPMULHRSW  Z4, Z5, Z4
+	VPADDW     xdff8dff8<>+0(SB), Z7, Z5
+	VPMULHRSW  Z6, Z5, Z5
+	VPSLLW     $0x02, Z4, Z4
+	VPADDW     x7fff7fff<>+0(SB), Z4, Z4
+	VPSLLW     $0x02, Z5, Z5
+	VPADDW     x7fff7fff<>+0(SB), Z5, Z5
+	VPMULHRSW  Z4, Z4, Z4
+	VPMULHRSW  Z5, Z5, Z5
+	VPMULHRSW  Z4, Z4, Z4
+	VPMULHRSW  Z5, Z5, Z5
+	VXORPS     x7fff7fff<>+0(SB), Z4, Z4
+	VPSRAW     $0x0f, Z1, Z1
+	VXORPS     Z1, Z4, Z4
+	VXORPS     x7fff7fff<>+0(SB), Z5, Z5
+	VPSRAW     $0x0f, Z2, Z1
+	VXORPS     Z1, Z5, Z5
+	VPSRAW     $0x01, Z3, Z1
+	VPADDW     x40004000<>+0(SB), Z1, Z1
+	VPMULHRSW  Z1, Z4, Z1
+	VPMULHRSW  x08000800<>+0(SB), Z1, Z1
+	VPABSW     Z0, Z2
+	VPMINUW    x1fff1fff<>+0(SB), Z2, Z2
+	VPSLLW     $0x02, Z2, Z2
+	VPMULHRSW  xbda3bda3<>+0(SB), Z2, Z3
+	VPADDW     x789e789e<>+0(SB), Z3, Z3
+	VPMULHRSW  Z2, Z3, Z3
+	VPADDW     xcc09cc09<>+0(SB), Z3, Z3
+	VPMULHRSW  Z2, Z3, Z3
+	VPADDW     xdff8dff8<>+0(SB), Z3, Z3
+	VPMULHRSW  Z2, Z3, Z2
+	VPSLLW     $0x02, Z2, Z2
+	VPADDW     x7fff7fff<>+0(SB), Z2, Z2
+	VPMULHRSW  Z2, Z2, Z2
+	VPMULHRSW  Z2, Z2, Z2
+	VXORPS     x7fff7fff<>+0(SB), Z2, Z2
+	VPSRAW     $0x0f, Z0, Z0
+	VXORPS     Z0, Z2, Z2
+	VPSRAW     $0x01, Z5, Z0
+	VPADDW     x40004000<>+0(SB), Z0, Z0
+	VPMULHRSW  (DX), Z0, Z0
+	VPMULHRSW  x08000800<>+0(SB), Z2, Z2
+	VPADDW     Z1, Z2, Z1
+	VPADDSW    Z0, Z1, Z0
+	VMOVUPS    Z0, (DX)
+	VMOVUPS    (R9)(DI*2), Z1
+	VPADDSW    (R11)(DI*2), Z1, Z1
+	VPABSW     Z1, Z2
+	VPMINUW    x1fff1fff<>+0(SB), Z2, Z2
+	VPSLLW     $0x02, Z2, Z2
+	VPMULHRSW  xbda3bda3<>+0(SB), Z2, Z3
+	VPABSW     Z0, Z4
+	VPMINUW    x1fff1fff<>+0(SB), Z4, Z4
+	VPSLLW     $0x02, Z4, Z4
+	VPMULHRSW  xbda3bda3<>+0(SB), Z4, Z5
+	VPADDW     x789e789e<>+0(SB), Z3, Z3
+	VPMULHRSW  Z2, Z3, Z3
+	VPADDW     x789e789e<>+0(SB), Z5, Z5
+	VPMULHRSW  Z4, Z5, Z5
+	VPADDW     xcc09cc09<>+0(SB), Z3, Z3
+	VPMULHRSW  Z2, Z3, Z3
+	VPADDW     xcc09cc09<>+0(SB), Z5, Z5
+	VPMULHRSW  Z4, Z5, Z5
+	VPADDW     xdff8dff8<>+0(SB), Z3, Z3
+	VPMULHRSW  Z2, Z3, Z2
+	VPADDW     xdff8dff8<>+0(SB), Z5, Z3
+	VPMULHRSW  Z4, Z3, Z3
+	VPSLLW     $0x02, Z2, Z2
+	VPADDW     x7fff7fff<>+0(SB), Z2, Z2
+	VPSLLW     $0x02, Z3, Z3
+	VPADDW     x7fff7fff<>+0(SB), Z3, Z3
+	VPMULHRSW  Z2, Z2, Z2
+	VPMULHRSW  Z3, Z3, Z3
+	VPMULHRSW  Z2, Z2, Z2
+	VPMULHRSW  Z3, Z3, Z3
+	VXORPS     x7fff7fff<>+0(SB), Z2, Z2
+	VPSRAW     $0x0f, Z1, Z1
+	VXORPS     Z1, Z2, Z2
+	VXORPS     x7fff7fff<>+0(SB), Z3, Z3
+	VPSRAW     $0x0f, Z0, Z0
+	VXORPS     Z0, Z3, Z3
+	VPSRAW     $0x01, Z2, Z0
+	VPADDW     x40004000<>+0(SB), Z0, Z0
+	VPMULHRSW  Z0, Z3, Z0
+	VPMULHRSW  x08000800<>+0(SB), Z0, Z1
+	VMOVUPS    Z1, (CX)
+	VPMULHRSW  x007f007f<>+0(SB), Z0, Z0
+	VPADDW     x00800080<>+0(SB), Z0, Z0
+	VPMOVUSWB  Z0, (AX)
+	ADDQ       $0x00000040, CX
+	ADDQ       $0x00000040, DX
+	ADDQ       $0x00000020, AX
+	ADDQ       $0x00000140, BX
+	ADDQ       $0x00000040, R9
+	ADDQ       $0x00000040, R8
+	ADDQ       $0x00000040, R11
+	ADDQ       $0x00000040, R10
+	SUBQ       $0x00000020, SI
+	CMPQ       SI, $0x00000020
+	JGE        l79
+
+l80:
 	VZEROUPPER
 	RET
 
@@ -1926,9 +3259,9 @@ TEXT ·squashAVX512(SB), NOSPLIT, $0-48
 	MOVQ src_base+24(FP), CX
 	MOVQ src_len+32(FP), DX
 	CMPQ DX, $0x00000020
-	JL   l68
+	JL   l82
 
-l67:
+l81:
 	VMOVUPS   (CX), Z0
 	VPABSW    Z0, Z1
 	VPMINUW   x1fff1fff<>+0(SB), Z1, Z1
@@ -1954,9 +3287,9 @@ l67:
 	ADDQ      $0x00000020, AX
 	SUBQ      $0x00000020, DX
 	CMPQ      DX, $0x00000020
-	JGE       l67
+	JGE       l81
 
-l68:
+l82:
 	VZEROUPPER
 	RET
 
@@ -1967,9 +3300,9 @@ TEXT ·rectifyAVX512(SB), NOSPLIT, $0-48
 	MOVQ src_base+24(FP), CX
 	MOVQ src_len+32(FP), DX
 	CMPQ DX, $0x00000020
-	JL   l70
+	JL   l84
 
-l69:
+l83:
 	VMOVUPS   (CX), Z0
 	VPMAXSW   x00000000<>+0(SB), Z0, Z0
 	VPMULHRSW x02000200<>+0(SB), Z0, Z0
@@ -1978,9 +3311,9 @@ l69:
 	ADDQ      $0x00000020, AX
 	SUBQ      $0x00000020, DX
 	CMPQ      DX, $0x00000020
-	JGE       l69
+	JGE       l83
 
-l70:
+l84:
 	VZEROUPPER
 	RET
 
@@ -1994,9 +3327,9 @@ TEXT ·addScaledAVX512(SB), NOSPLIT, $0-50
 	VPBROADCASTW X0, Z0
 	MOVQ         dst_len+8(FP), DX
 	CMPQ         DX, $0x00000020
-	JL           l72
+	JL           l86
 
-l71:
+l85:
 	VPMULHRSW (CX), Z0, Z1
 	VPADDSW   (AX), Z1, Z1
 	VMOVUPS   Z1, (AX)
@@ -2004,9 +3337,9 @@ l71:
 	ADDQ      $0x00000040, CX
 	SUBQ      $0x00000020, DX
 	CMPQ      DX, $0x00000020
-	JGE       l71
+	JGE       l85
 
-l72:
+l86:
 	VZEROUPPER
 	RET
 
@@ -2017,36 +3350,137 @@ TEXT ·addRowsAVX512(SB), NOSPLIT, $0-72
 	MOVQ table_base+24(FP), CX
 	MOVQ dst_len+8(FP), DX
 	MOVQ DX, BX
-	CMPQ BX, $0x00000020
-	JL   l74
+	CMPQ BX, $0x00000080
+	JL   l88
 
-l73:
-	VMOVUPS (AX), Z0
+l87:
+	VMOVUPS x00000000<>+0(SB), Z0
+	VMOVUPS x00000000<>+0(SB), Z1
+	VMOVUPS x00000000<>+0(SB), Z2
+	VMOVUPS x00000000<>+0(SB), Z3
 	MOVQ    indexes_base+48(FP), SI
 	MOVQ    indexes_len+56(FP), DI
 	CMPQ    DI, $0x00000001
-	JL      l76
+	JL      l90
 
-l75:
+l89:
+	MOVLQSX   (SI), R8
+	IMULQ     DX, R8
+	VPMOVSXBW (CX)(R8*1), Z4
+	VPADDSW   Z4, Z0, Z0
+	VPMOVSXBW 32(CX)(R8*1), Z4
+	VPADDSW   Z4, Z1, Z1
+	VPMOVSXBW 64(CX)(R8*1), Z4
+	VPADDSW   Z4, Z2, Z2
+	VPMOVSXBW 96(CX)(R8*1), Z4
+	VPADDSW   Z4, Z3, Z3
+	ADDQ      $0x00000004, SI
+	SUBQ      $0x00000001, DI
+	CMPQ      DI, $0x00000001
+	JGE       l89
+
+l90:
+	VPMAXSW xfc00fc00<>+0(SB), Z0, Z0
+	VPMINSW x03ff03ff<>+0(SB), Z0, Z0
+	VPSLLW  $0x05, Z0, Z0
+	VPADDSW (AX), Z0, Z0
+	VMOVUPS Z0, (AX)
+	VPMAXSW xfc00fc00<>+0(SB), Z1, Z0
+	VPMINSW x03ff03ff<>+0(SB), Z0, Z0
+	VPSLLW  $0x05, Z0, Z0
+	VPADDSW 64(AX), Z0, Z0
+	VMOVUPS Z0, 64(AX)
+	VPMAXSW xfc00fc00<>+0(SB), Z2, Z0
+	VPMINSW x03ff03ff<>+0(SB), Z0, Z0
+	VPSLLW  $0x05, Z0, Z0
+	VPADDSW 128(AX), Z0, Z0
+	VMOVUPS Z0, 128(AX)
+	VPMAXSW xfc00fc00<>+0(SB), Z3, Z0
+	VPMINSW x03ff03ff<>+0(SB), Z0, Z0
+	VPSLLW  $0x05, Z0, Z0
+	VPADDSW 192(AX), Z0, Z0
+	VMOVUPS Z0, 192(AX)
+	ADDQ    $0x00000100, AX
+	ADDQ    $0x00000080, CX
+	SUBQ    $0x00000080, BX
+	CMPQ    BX, $0x00000080
+	JGE     l87
+
+l88:
+	CMPQ BX, $0x00000040
+	JL   l92
+
+l91:
+	VMOVUPS x00000000<>+0(SB), Z0
+	VMOVUPS x00000000<>+0(SB), Z1
+	MOVQ    indexes_base+48(FP), SI
+	MOVQ    indexes_len+56(FP), DI
+	CMPQ    DI, $0x00000001
+	JL      l94
+
+l93:
+	MOVLQSX   (SI), R8
+	IMULQ     DX, R8
+	VPMOVSXBW (CX)(R8*1), Z2
+	VPADDSW   Z2, Z0, Z0
+	VPMOVSXBW 32(CX)(R8*1), Z2
+	VPADDSW   Z2, Z1, Z1
+	ADDQ      $0x00000004, SI
+	SUBQ      $0x00000001, DI
+	CMPQ      DI, $0x00000001
+	JGE       l93
+
+l94:
+	VPMAXSW xfc00fc00<>+0(SB), Z0, Z0
+	VPMINSW x03ff03ff<>+0(SB), Z0, Z0
+	VPSLLW  $0x05, Z0, Z0
+	VPADDSW (AX), Z0, Z0
+	VMOVUPS Z0, (AX)
+	VPMAXSW xfc00fc00<>+0(SB), Z1, Z0
+	VPMINSW x03ff03ff<>+0(SB), Z0, Z0
+	VPSLLW  $0x05, Z0, Z0
+	VPADDSW 64(AX), Z0, Z0
+	VMOVUPS Z0, 64(AX)
+	ADDQ    $0x00000080, AX
+	ADDQ    $0x00000040, CX
+	SUBQ    $0x00000040, BX
+	CMPQ    BX, $0x00000040
+	JGE     l91
+
+l92:
+	CMPQ BX, $0x00000020
+	JL   l96
+
+l95:
+	VMOVUPS x00000000<>+0(SB), Z0
+	MOVQ    indexes_base+48(FP), SI
+	MOVQ    indexes_len+56(FP), DI
+	CMPQ    DI, $0x00000001
+	JL      l98
+
+l97:
 	MOVLQSX   (SI), R8
 	IMULQ     DX, R8
 	VPMOVSXBW (CX)(R8*1), Z1
-	VPSLLW    $0x05, Z1, Z1
 	VPADDSW   Z1, Z0, Z0
 	ADDQ      $0x00000004, SI
 	SUBQ      $0x00000001, DI
 	CMPQ      DI, $0x00000001
-	JGE       l75
+	JGE       l97
 
-l76:
+l98:
+	VPMAXSW xfc00fc00<>+0(SB), Z0, Z0
+	VPMINSW x03ff03ff<>+0(SB), Z0, Z0
+	VPSLLW  $0x05, Z0, Z0
+	VPADDSW (AX), Z0, Z0
 	VMOVUPS Z0, (AX)
 	ADDQ    $0x00000040, AX
 	ADDQ    $0x00000020, CX
 	SUBQ    $0x00000020, BX
 	CMPQ    BX, $0x00000020
-	JGE     l73
+	JGE     l95
 
-l74:
+l96:
 	VZEROUPPER
 	RET
 
@@ -2063,9 +3497,9 @@ TEXT ·gemmPanelAVX512(SB), NOSPLIT, $0-112
 	SHLQ $0x02, BX
 	SHLQ $0x02, SI
 	CMPQ DI, $0x00000006
-	JL   l78
+	JL   l100
 
-l77:
+l99:
 	VMOVUPS x00000000<>+0(SB), Z0
 	VMOVUPS x00000000<>+0(SB), Z1
 	VMOVUPS x00000000<>+0(SB), Z2
@@ -2084,9 +3518,9 @@ l77:
 	MOVQ    panel_base+88(FP), R10
 	MOVQ    depth+80(FP), R11
 	CMPQ    R11, $0x00000001
-	JL      l80
+	JL      l102
 
-l79:
+l101:
 	VMOVUPS      (R10), Z12
 	VMOVUPS      64(R10), Z13
 	VBROADCASTSS (R8), Z14
@@ -2112,9 +3546,9 @@ l79:
 	ADDQ         $0x00000080, R10
 	SUBQ         $0x00000001, R11
 	CMPQ         R11, $0x00000001
-	JGE          l79
+	JGE          l101
 
-l80:
+l102:
 	VADDPS  (AX), Z0, Z0
 	VMOVUPS Z0, (AX)
 	VADDPS  64(AX), Z1, Z0
@@ -2153,13 +3587,13 @@ l80:
 	ADDQ    BX, CX
 	SUBQ    $0x00000006, DI
 	CMPQ    DI, $0x00000006
-	JGE     l77
+	JGE     l99
 
-l78:
+l100:
 	CMPQ DI, $0x00000004
-	JL   l82
+	JL   l104
 
-l81:
+l103:
 	VMOVUPS x00000000<>+0(SB), Z0
 	VMOVUPS x00000000<>+0(SB), Z1
 	VMOVUPS x00000000<>+0(SB), Z2
@@ -2174,9 +3608,9 @@ l81:
 	MOVQ    panel_base+88(FP), R10
 	MOVQ    depth+80(FP), R11
 	CMPQ    R11, $0x00000001
-	JL      l84
+	JL      l106
 
-l83:
+l105:
 	VMOVUPS      (R10), Z8
 	VMOVUPS      64(R10), Z9
 	VBROADCASTSS (R8), Z10
@@ -2196,9 +3630,9 @@ l83:
 	ADDQ         $0x00000080, R10
 	SUBQ         $0x00000001, R11
 	CMPQ         R11, $0x00000001
-	JGE          l83
+	JGE          l105
 
-l84:
+l106:
 	VADDPS  (AX), Z0, Z0
 	VMOVUPS Z0, (AX)
 	VADDPS  64(AX), Z1, Z0
@@ -2225,13 +3659,13 @@ l84:
 	ADDQ    BX, CX
 	SUBQ    $0x00000004, DI
 	CMPQ    DI, $0x00000004
-	JGE     l81
+	JGE     l103
 
-l82:
+l104:
 	CMPQ DI, $0x00000002
-	JL   l86
+	JL   l108
 
-l85:
+l107:
 	VMOVUPS x00000000<>+0(SB), Z0
 	VMOVUPS x00000000<>+0(SB), Z1
 	VMOVUPS x00000000<>+0(SB), Z2
@@ -2240,9 +3674,9 @@ l85:
 	MOVQ    panel_base+88(FP), R9
 	MOVQ    depth+80(FP), R10
 	CMPQ    R10, $0x00000001
-	JL      l88
+	JL      l110
 
-l87:
+l109:
 	VMOVUPS      (R9), Z4
 	VMOVUPS      64(R9), Z5
 	VBROADCASTSS (R8), Z6
@@ -2255,9 +3689,9 @@ l87:
 	ADDQ         $0x00000080, R9
 	SUBQ         $0x00000001, R10
 	CMPQ         R10, $0x00000001
-	JGE          l87
+	JGE          l109
 
-l88:
+l110:
 	VADDPS  (AX), Z0, Z0
 	VMOVUPS Z0, (AX)
 	VADDPS  64(AX), Z1, Z0
@@ -2272,22 +3706,22 @@ l88:
 	ADDQ    BX, CX
 	SUBQ    $0x00000002, DI
 	CMPQ    DI, $0x00000002
-	JGE     l85
+	JGE     l107
 
-l86:
+l108:
 	CMPQ DI, $0x00000001
-	JL   l90
+	JL   l112
 
-l89:
+l111:
 	VMOVUPS x00000000<>+0(SB), Z0
 	VMOVUPS x00000000<>+0(SB), Z1
 	MOVQ    CX, R8
 	MOVQ    panel_base+88(FP), R9
 	MOVQ    depth+80(FP), R10
 	CMPQ    R10, $0x00000001
-	JL      l92
+	JL      l114
 
-l91:
+l113:
 	VMOVUPS      (R9), Z2
 	VMOVUPS      64(R9), Z3
 	VBROADCASTSS (R8), Z4
@@ -2297,9 +3731,9 @@ l91:
 	ADDQ         $0x00000080, R9
 	SUBQ         $0x00000001, R10
 	CMPQ         R10, $0x00000001
-	JGE          l91
+	JGE          l113
 
-l92:
+l114:
 	VADDPS  (AX), Z0, Z0
 	VMOVUPS Z0, (AX)
 	VADDPS  64(AX), Z1, Z0
@@ -2308,9 +3742,9 @@ l92:
 	ADDQ    BX, CX
 	SUBQ    $0x00000001, DI
 	CMPQ    DI, $0x00000001
-	JGE     l89
+	JGE     l111
 
-l90:
+l112:
 	VZEROUPPER
 	RET
 
@@ -2323,9 +3757,9 @@ TEXT ·dotAVX512(SB), NOSPLIT, $0-52
 	VMOVUPS x00000000<>+0(SB), Z1
 	MOVQ    x_len+8(FP), DX
 	CMPQ    DX, $0x00000020
-	JL      l94
+	JL      l116
 
-l93:
+l115:
 	VMOVUPS     (AX), Z2
 	VFMADD231PS (CX), Z2, Z0
 	VMOVUPS     64(AX), Z2
@@ -2334,9 +3768,9 @@ l93:
 	ADDQ        $0x00000080, CX
 	SUBQ        $0x00000020, DX
 	CMPQ        DX, $0x00000020
-	JGE         l93
+	JGE         l115
 
-l94:
+l116:
 	VADDPS        Z0, Z1, Z0
 	VEXTRACTF64X4 $0x01, Z0, Y1
 	VADDPS        Y1, Y0, Y0
@@ -2357,9 +3791,9 @@ TEXT ·axpyAVX512(SB), NOSPLIT, $0-56
 	MOVQ         y_base+32(FP), CX
 	MOVQ         x_len+16(FP), DX
 	CMPQ         DX, $0x00000010
-	JL           l96
+	JL           l118
 
-l95:
+l117:
 	VMOVUPS     (CX), Z1
 	VFMADD231PS (AX), Z0, Z1
 	VMOVUPS     Z1, (CX)
@@ -2367,9 +3801,9 @@ l95:
 	ADDQ        $0x00000040, CX
 	SUBQ        $0x00000010, DX
 	CMPQ        DX, $0x00000010
-	JGE         l95
+	JGE         l117
 
-l96:
+l118:
 	VZEROUPPER
 	RET
 
@@ -2380,9 +3814,9 @@ TEXT ·tanhAVX512(SB), NOSPLIT, $0-48
 	MOVQ src_base+24(FP), CX
 	MOVQ src_len+32(FP), DX
 	CMPQ DX, $0x00000010
-	JL   l98
+	JL   l120
 
-l97:
+l119:
 	VMOVUPS     (CX), Z0
 	VMAXPS      xc0fccccd<>+0(SB), Z0, Z0
 	VMINPS      x40fccccd<>+0(SB), Z0, Z0
@@ -2404,9 +3838,9 @@ l97:
 	ADDQ        $0x00000040, CX
 	SUBQ        $0x00000010, DX
 	CMPQ        DX, $0x00000010
-	JGE         l97
+	JGE         l119
 
-l98:
+l120:
 	VZEROUPPER
 	RET
 
@@ -2427,9 +3861,9 @@ TEXT ·adadeltaAVX512(SB), NOSPLIT, $0-108
 	VSUBPS       Z1, Z3, Z3
 	MOVQ         weights_len+8(FP), SI
 	CMPQ         SI, $0x00000010
-	JL           l100
+	JL           l122
 
-l99:
+l121:
 	VMOVUPS      (CX), Z4
 	VMULPS       Z4, Z4, Z5
 	VMULPS       Z3, Z5, Z5
@@ -2455,8 +3889,8 @@ l99:
 	ADDQ         $0x00000040, BX
 	SUBQ         $0x00000010, SI
 	CMPQ         SI, $0x00000010
-	JGE          l99
+	JGE          l121
 
-l100:
+l122:
 	VZEROUPPER
 	RET

@@ -1,6 +1,8 @@
 package main
 
 import (
+	"slices"
+
 	. "github.com/mmcloughlin/avo/build"
 	. "github.com/mmcloughlin/avo/operand"
 	"github.com/mmcloughlin/avo/reg"
@@ -62,31 +64,77 @@ func (s isa) storeUnit(v reg.VecVirtual, dst Mem) {
 
 func (s isa) toQ11(q15 reg.VecVirtual) reg.VecVirtual { return s.apply(VPMULHRSW, words(2048), q15) }
 
+// vectors is a row of registers that go through the same steps side by side.
+type vectors = []reg.VecVirtual
+
 func (s isa) cell() {
-	s.function("cell", "func(unit []uint8, hidden, state, recurrent, word []int16)")
-	unit, hidden, state, recurrent, word := base("unit"), base("hidden"), base("state"), base("recurrent"), base("word")
+	s.function("cell", "func(unit []uint8, hidden, state, recurrent, word, next []int16)")
+	unit, hidden, state, next := base("unit"), base("hidden"), base("state"), base("next")
 	n := length("unit")
 	stride := copyOf(n)
 	SHLQ(Imm(1), stride)
-	fromState, fromWord := newRows(recurrent, stride, 5), newRows(word, stride, 5)
-	while(n, s.bytes/2, func() {
-		gate := func(g int) reg.VecVirtual { return s.apply(VPADDSW, fromWord.at(g), s.load(fromState.at(g))) }
-		t := s.tanhFixed(gate(4), gate(0), gate(3))
-		d := s.apply(VPMULHRSW, state.Idx(stride, 1), s.sigmoid(t[0]))
-		VMOVUPS(d, state.Idx(stride, 1))
-		written := s.toQ11(s.apply(VPMULHRSW, s.sigmoid(t[1]), t[2]))
-		t = s.tanhFixed(d, gate(1), gate(2))
-		c := s.apply(VPADDSW, s.apply(VPMULHRSW, state, s.sigmoid(t[1])), s.apply(VPADDW, written, s.toQ11(t[0])))
-		VMOVUPS(c, state)
-		h := s.apply(VPMULHRSW, s.sigmoid(t[2]), s.tanhFixed(c)[0])
-		VMOVUPS(s.toQ11(h), hidden)
-		s.storeUnit(h, unit)
-		advance(s.bytes, hidden, state)
-		advance(s.bytes/2, unit)
-		fromState.advance(U32(s.bytes))
-		fromWord.advance(U32(s.bytes))
-	})
+	recurrent, word := newRows(base("recurrent"), stride, 5), newRows(base("word"), stride, 5)
+	// A column's three tanh in a row are too long a chain for the CPU to overlap with the next column's.
+	for _, count := range s.widths(3) {
+		each := func(step func(i, at int) reg.VecVirtual) (all vectors) {
+			for i := range count {
+				all = append(all, step(i, i*s.bytes))
+			}
+			return all
+		}
+		gate := func(g int) vectors {
+			return each(func(_, at int) reg.VecVirtual {
+				return s.apply(VPADDSW, word.at(g).Offset(at), s.load(recurrent.at(g).Offset(at)))
+			})
+		}
+		tanh := func(a, b vectors) (vectors, vectors) {
+			t := s.tanhFixed(slices.Concat(a, b)...)
+			return t[:count], t[count:]
+		}
+		while(n, count*s.bytes/2, func() {
+			for at := 0; at < 5*count*s.bytes; at += 64 {
+				PREFETCHT1(next.Offset(at))
+			}
+			reading, input := tanh(gate(4), gate(0))
+			d := each(func(i, at int) reg.VecVirtual {
+				d := s.apply(VPMULHRSW, state.Idx(stride, 1).Offset(at), s.sigmoid(reading[i]))
+				VMOVUPS(d, state.Idx(stride, 1).Offset(at))
+				return d
+			})
+			candidate, forget := tanh(gate(3), gate(1))
+			written := each(func(i, _ int) reg.VecVirtual { return s.toQ11(s.apply(VPMULHRSW, s.sigmoid(input[i]), candidate[i])) })
+			read, _ := tanh(d, nil)
+			c := each(func(i, at int) reg.VecVirtual {
+				kept := s.apply(VPMULHRSW, state.Offset(at), s.sigmoid(forget[i]))
+				c := s.apply(VPADDSW, kept, s.apply(VPADDW, written[i], s.toQ11(read[i])))
+				VMOVUPS(c, state.Offset(at))
+				return c
+			})
+			output, squashed := tanh(gate(2), c)
+			for i := range count {
+				h := s.apply(VPMULHRSW, s.sigmoid(output[i]), squashed[i])
+				VMOVUPS(s.toQ11(h), hidden.Offset(i*s.bytes))
+				s.storeUnit(h, unit.Offset(i*s.bytes/2))
+			}
+			advance(count*s.bytes, hidden, state)
+			advance(count*s.bytes/2, unit)
+			advance(5*count*s.bytes, next)
+			recurrent.advance(U32(count * s.bytes))
+			word.advance(U32(count * s.bytes))
+		})
+	}
 	leave()
+}
+
+// widths lists how many vectors a loop takes at a time, given the most that AVX-512's registers allow. AVX2 has half as many.
+func (s isa) widths(most int) (widths []int) {
+	if !s.wide() {
+		most = (most + 1) / 2
+	}
+	for count := most; count > 0; count-- {
+		widths = append(widths, count)
+	}
+	return widths
 }
 
 // narrow generates a kernel that turns words into bytes.
@@ -124,29 +172,34 @@ func (s isa) addScaled() {
 	leave()
 }
 
+// addRows takes as much of a row at once as it can, so that each row is one cache miss to overlap with the next rows'.
 func (s isa) addRows() {
 	s.function("addRows", "func(dst []int16, table []int8, indexes []int32)")
 	dst, table, width := base("dst"), base("table"), length("dst")
-	while(copyOf(width), 32, func() {
-		sums := make([]reg.VecVirtual, 64/s.bytes)
-		for v := range sums {
-			sums[v] = s.load(dst.Offset(v * s.bytes))
-		}
-		indexes := base("indexes")
-		while(length("indexes"), 1, func() {
-			at := GP64()
-			MOVLQSX(indexes, at)
-			IMULQ(width, at)
-			for v, sum := range sums {
-				VPADDSW(s.apply(VPSLLW, Imm(5), s.apply(VPMOVSXBW, table.Idx(at, 1).Offset(v*s.bytes/2))), sum, sum)
+	left := copyOf(width)
+	for _, columns := range []int{128, 64, 32} {
+		while(left, columns, func() {
+			sums := make(vectors, 2*columns/s.bytes)
+			for v := range sums {
+				sums[v] = s.load(words(0))
 			}
-			advance(4, indexes)
+			indexes := base("indexes")
+			while(length("indexes"), 1, func() {
+				at := GP64()
+				MOVLQSX(indexes, at)
+				IMULQ(width, at)
+				for v, sum := range sums {
+					VPADDSW(s.apply(VPMOVSXBW, table.Idx(at, 1).Offset(v*s.bytes/2)), sum, sum)
+				}
+				advance(4, indexes)
+			})
+			for v, sum := range sums {
+				clipped := s.apply(VPMINSW, words(1023), s.apply(VPMAXSW, words(-1024), sum))
+				VMOVUPS(s.apply(VPADDSW, dst.Offset(v*s.bytes), s.apply(VPSLLW, Imm(5), clipped)), dst.Offset(v*s.bytes))
+			}
+			advance(2*columns, dst)
+			advance(columns, table)
 		})
-		for v, sum := range sums {
-			VMOVUPS(sum, dst.Offset(v*s.bytes))
-		}
-		advance(64, dst)
-		advance(32, table)
-	})
+	}
 	leave()
 }
