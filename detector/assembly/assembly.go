@@ -226,18 +226,26 @@ func (w *Worker) classify(tokens []text.Token, spans []encoder.Span, kind model.
 	}
 	w.sums = w.mul(w.sums, w.typers[kind])
 	for row, i := range w.asked {
-		class, first, second := 0, int32(math.MinInt16), int32(math.MinInt16)
-		for c, score := range w.sums[row*w.typers[kind].Out:][:len(classes)] {
-			if second = max(second, min(first, int32(score))); int32(score) > first {
-				class, first = c, int32(score)
-			}
-		}
+		class, lead := bestClass(w.sums[row*w.typers[kind].Out:][:len(classes)])
 		for _, l := range classes[class] {
 			if kind == model.Trigger || !given.Complete[l.name] {
-				w.addMention(spans, i, l.orReversal(tokens[spans[i].First:spans[i].Last+1]), kernel.Sigmoid(spans[i].Margin)*kernel.Sigmoid(first-second))
+				w.addMention(spans, i, l.orReversal(tokens[spans[i].First:spans[i].Last+1]), kernel.Sigmoid(spans[i].Margin)*kernel.Sigmoid(lead))
 			}
 		}
 	}
+}
+
+// bestClass returns the first of the best scores, and its lead. A score carries its index, so that the loop has
+// no branch to mispredict.
+func bestClass(scores []int16) (class int, lead int32) {
+	const places = 1 << 32
+	first := int64(math.MinInt16 * places)
+	second := first
+	for c, score := range scores {
+		ranked := int64(score)*places + places - 1 - int64(c)
+		first, second = max(first, ranked), max(second, min(first, ranked))
+	}
+	return int(^uint32(first)), int32(first>>32 - second>>32)
 }
 
 // answer runs the network on the questions, and returns a row of answers.Out logits for each, until the next call.

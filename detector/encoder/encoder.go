@@ -5,10 +5,12 @@
 package encoder
 
 import (
+	"bytes"
 	"cmp"
 	"math"
 	"slices"
-	"strings"
+
+	"github.com/zeebo/xxh3"
 
 	"github.com/bioevents/bioevents/detector/kernel"
 	"github.com/bioevents/bioevents/detector/model"
@@ -27,11 +29,13 @@ type Sentence struct {
 
 // Encoder holds one scheme's stage 1, ready to run. It is safe for concurrent use through a Worker for each goroutine.
 type Encoder struct {
-	path       *kernel.Path
-	weights    *model.Encoder
-	scheme     *model.Scheme
-	vocabulary map[string]int32
+	path    *kernel.Path
+	weights *model.Encoder
+	scheme  *model.Scheme
+	// vocabulary is by the hash of a word's key, which leaves the garbage collector nothing to follow.
+	vocabulary map[uint64]int32
 	kept       Projections[[]int16]
+	keptRows   []int16
 
 	input, attention, span, tags, context *kernel.Matrix
 	recurrent                             [2]*kernel.Matrix
@@ -42,14 +46,16 @@ func New(m *model.Model, scheme *model.Scheme, path *kernel.Path) *Encoder {
 	w := &m.Encoder
 	e := &Encoder{
 		path: path, weights: w, scheme: scheme,
-		vocabulary: make(map[string]int32, w.Fixed.Rows()),
+		vocabulary: make(map[uint64]int32, w.Fixed.Rows()),
 		input:      w.Input.Pack(), attention: w.Attention.Pack(), span: w.Span.Pack(),
 		tags: scheme.Tags.Pack(), context: scheme.Context.Pack(),
 		recurrent: [2]*kernel.Matrix{w.Recurrent[0].Pack(), w.Recurrent[1].Pack()},
 	}
-	for i, word := range strings.Split(string(w.Words), "\n") {
-		e.vocabulary[word] = int32(i)
+	var row int32
+	for word := range bytes.SplitSeq(w.Words, []byte("\n")) {
+		e.vocabulary[xxh3.Hash(word)], row = row, row+1
 	}
+	e.keptRows = newKeptRows(e, KeptForms*w.Input.Out)
 	return e
 }
 
@@ -116,7 +122,7 @@ func (w *Worker) project(sentences []*Sentence) [][]int16 {
 	return w.words.Place(func(form, slot int) []int16 {
 		row := w.fresh[form*layer.Out:][:layer.Out]
 		if slot >= 0 {
-			return slices.Clone(row)
+			return append(w.encoder.keptRows[slot*layer.Out:][:0], row...)
 		}
 		return row
 	})
@@ -133,13 +139,9 @@ func (w *Worker) recur(rows [][]int16) {
 	w.state, w.gates = kernel.Resize(w.state, lanes*2*h), kernel.Resize(w.gates, lanes*gates)
 	w.previous, w.summaries = kernel.Resize(w.previous, lanes*h), kernel.Resize(w.summaries, lanes*h)
 
-	clear(w.summaries)
 	for lane := range lanes {
 		sentence := rows[w.starts[lane]:w.starts[lane+1]]
-		share := q15(1 / float64(len(sentence)))
-		for _, row := range sentence {
-			path.AddScaled(w.summaries[lane*h:][:h], row[2*gates:], share)
-		}
+		path.SumScaled(w.summaries[lane*h:][:h], sentence, 2*gates, q15(1/float64(len(sentence))))
 	}
 	for direction, recurrent := range w.encoder.recurrent {
 		for lane := range lanes {

@@ -1,11 +1,16 @@
 package encoder
 
 import (
+	"encoding/binary"
+	"hash/maphash"
 	"slices"
 	"strings"
 	"sync"
 
+	"github.com/zeebo/xxh3"
+
 	"github.com/bioevents/bioevents/detector/kernel"
+	"github.com/bioevents/bioevents/detector/model/frame"
 	"github.com/bioevents/bioevents/detector/text"
 )
 
@@ -20,10 +25,16 @@ const KeptForms = 20_000
 // A Row is the values, or their place on a card. A kept row never changes. The zero value is ready for use.
 type Projections[Row any] struct {
 	mu   sync.RWMutex
-	rows map[string]Row
+	rows map[formHash]Row
 	// claimed also has the forms whose rows some worker is still computing.
-	claimed map[string]bool
+	claimed map[formHash]bool
 }
+
+// formHash stands for a token's form, since comparing the text would cost another cache miss for every token.
+// The seed is secret, and a new form has one chance in 10¹⁵ to be taken for a kept one.
+type formHash uint64
+
+var formSeed = maphash.MakeSeed()
 
 // Projector finds the input layer's row for each token of some sentences. It serves one goroutine, which calls
 // Find, Place and Publish in turn, and itself computes the rows that are not kept.
@@ -31,8 +42,8 @@ type Projector[Row any] struct {
 	encoder *Encoder
 	kept    *Projections[Row]
 
-	rows     []Row            // for each token
-	pending  map[string]int32 // a form that is not kept, to its index in forms
+	rows     []Row              // for each token
+	pending  map[formHash]int32 // a form that is not kept, to its index in forms
 	forms    []pendingForm[Row]
 	waiting  [][2]int32 // a token, and the index of its form
 	frequent []int      // the indexes of the forms to keep
@@ -44,13 +55,14 @@ type Projector[Row any] struct {
 
 type pendingForm[Row any] struct {
 	text string
+	hash formHash
 	slot int
 	row  Row
 }
 
 // NewProjector returns a Projector that shares kept with others of e's.
 func NewProjector[Row any](e *Encoder, kept *Projections[Row]) *Projector[Row] {
-	return &Projector[Row]{encoder: e, kept: kept, pending: map[string]int32{}}
+	return &Projector[Row]{encoder: e, kept: kept, pending: map[formHash]int32{}}
 }
 
 // Find returns the input layer's input for each distinct form whose row is not kept.
@@ -60,7 +72,7 @@ func (p *Projector[Row]) Find(sentences []*Sentence) []uint8 {
 	for i := range p.forms {
 		form := p.forms[i].text
 		p.key = text.AppendKey(p.key[:0], form)
-		word := p.encoder.vocabulary[string(p.key)]
+		word := p.encoder.vocabulary[xxh3.Hash(p.key)]
 		p.appendInput(word, form)
 		// A number's key stands for endless forms.
 		if word != 0 && word < keptRank && strings.EqualFold(form, string(p.key)) {
@@ -78,12 +90,13 @@ func (p *Projector[Row]) findKept(sentences []*Sentence) {
 	defer p.kept.mu.RUnlock()
 	for _, s := range sentences {
 		for _, token := range s.Tokens {
-			row, found := p.kept.rows[token.Form]
+			hash := formHash(maphash.String(formSeed, token.Form))
+			row, found := p.kept.rows[hash]
 			if !found {
-				index, listed := p.pending[token.Form]
+				index, listed := p.pending[hash]
 				if !listed {
 					index = int32(len(p.forms))
-					p.pending[token.Form], p.forms = index, append(p.forms, pendingForm[Row]{text: token.Form, slot: -1})
+					p.pending[hash], p.forms = index, append(p.forms, pendingForm[Row]{text: token.Form, hash: hash, slot: -1})
 				}
 				p.waiting = append(p.waiting, [2]int32{int32(len(p.rows)), index})
 			}
@@ -114,12 +127,11 @@ func (p *Projector[Row]) claim() {
 	kept.mu.Lock()
 	defer kept.mu.Unlock()
 	if kept.claimed == nil {
-		kept.rows, kept.claimed = map[string]Row{}, map[string]bool{}
+		kept.rows, kept.claimed = map[formHash]Row{}, map[formHash]bool{}
 	}
 	for _, i := range p.frequent {
-		if form := &p.forms[i]; len(kept.claimed) < KeptForms && !kept.claimed[form.text] {
-			form.text, form.slot = strings.Clone(form.text), len(kept.claimed)
-			kept.claimed[form.text] = true
+		if form := &p.forms[i]; len(kept.claimed) < KeptForms && !kept.claimed[form.hash] {
+			form.slot, kept.claimed[form.hash] = len(kept.claimed), true
 		}
 	}
 	p.frequent = slices.DeleteFunc(p.frequent, func(i int) bool { return p.forms[i].slot < 0 })
@@ -133,7 +145,7 @@ func (p *Projector[Row]) Publish() {
 	p.kept.mu.Lock()
 	defer p.kept.mu.Unlock()
 	for _, i := range p.frequent {
-		p.kept.rows[p.forms[i].text] = p.forms[i].row
+		p.kept.rows[p.forms[i].hash] = p.forms[i].row
 	}
 }
 
@@ -154,10 +166,18 @@ func (p *Projector[Row]) appendInput(word int32, form string) {
 	start := len(p.inputs)
 	p.inputs = slices.Grow(p.inputs, e.input.In)[:start+e.input.In]
 	input := p.inputs[start:]
-	for i, x := range fixed {
-		input[i], input[len(fixed)+i] = uint8(x)+128, uint8(tuned[i])+128
-	}
+	unsign(input, fixed)
+	unsign(input[len(fixed):], tuned)
+	input = input[2*len(fixed):][:len(p.spelling)]
 	for i, x := range p.spelling {
-		input[2*len(fixed)+i] = uint8(min(max(x/(kernel.One/64), -128), 127) + 128)
+		input[i] = uint8(min(max(x/(kernel.One/64), -128), 127) + 128)
+	}
+}
+
+// unsign adds kernel.Embedded's zero to a table's row, eight values at a time.
+func unsign(dst []uint8, row []int8) {
+	src := frame.Reinterpret[byte](row)
+	for i := 0; i < len(src); i += 8 {
+		binary.LittleEndian.PutUint64(dst[i:], binary.LittleEndian.Uint64(src[i:])^0x8080808080808080)
 	}
 }

@@ -50,6 +50,15 @@ func (p *Path) Rectify(dst []uint8, src []int16) { p.rectify(dst[:len(src)], src
 // AddScaled adds src × factor/32768 to dst, saturating.
 func (p *Path) AddScaled(dst, src []int16, factor int16) { p.addScaled(dst, src[:len(dst)], factor) }
 
+// SumScaled sets dst to the saturating sum of row[from:] × factor/32768 over the rows.
+// It is AddScaled with all the rows' cache misses under way at once.
+func (p *Path) SumScaled(dst []int16, rows [][]int16, from int, factor int16) {
+	for _, row := range rows {
+		_ = row[from:][len(dst)-1]
+	}
+	p.sumScaled(dst, rows, from, factor)
+}
+
 // AddRows adds the sum of rows of a table in the Embedded format to dst, saturating. A row is as long as dst.
 func (p *Path) AddRows(dst []int16, table []int8, indexes []int32) {
 	for _, i := range indexes {
@@ -114,6 +123,13 @@ func rectifyGo(dst []uint8, src []int16) {
 func addScaledGo(dst, src []int16, factor int16) {
 	for i, x := range src {
 		dst[i] = add(dst[i], mulQ15(x, factor))
+	}
+}
+
+func sumScaledGo(dst []int16, rows [][]int16, from int, factor int16) {
+	clear(dst)
+	for _, row := range rows {
+		addScaledGo(dst, row[from:][:len(dst)], factor)
 	}
 }
 

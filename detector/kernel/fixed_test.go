@@ -91,6 +91,11 @@ func TestSumsMatchReference(t *testing.T) {
 			addScaledGo(want, src, factor)
 			same(t, "AddScaled", got, want)
 
+			rows := fill(random.IntN(20), func() []int16 { return randomWords(random, Block+n) })
+			p.SumScaled(got, rows, Block, factor)
+			sumScaledGo(want, rows, Block, factor)
+			same(t, "SumScaled", got, want)
+
 			table := fill(9*n, func() int8 { return int8(random.Uint32()) })
 			indexes := fill(random.IntN(20), func() int32 { return random.Int32N(9) })
 			p.AddRows(got, table, indexes)

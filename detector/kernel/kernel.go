@@ -27,6 +27,7 @@ type Path struct {
 	squash     func(dst []uint8, src []int16)
 	rectify    func(dst []uint8, src []int16)
 	addScaled  func(dst, src []int16, factor int16)
+	sumScaled  func(dst []int16, rows [][]int16, from int, factor int16)
 	addRows    func(dst []int16, table []int8, indexes []int32)
 
 	gemmColumns int
@@ -40,7 +41,7 @@ type Path struct {
 var portable = &Path{
 	Name:       "portable",
 	mulColumns: Block, mulPanel: mulPanelGo, cell: cellGo, squash: squashGo, rectify: rectifyGo,
-	addScaled: addScaledGo, addRows: addRowsGo,
+	addScaled: addScaledGo, sumScaled: sumScaledGo, addRows: addRowsGo,
 	gemmColumns: gemmColumnsGo, gemmPanel: gemmPanelGo, dot: dotGo, axpy: axpyGo, tanh: tanhGo, adadelta: adadeltaGo,
 }
 

@@ -18,6 +18,9 @@ func rectifyAVX2(dst []uint8, src []int16)
 func addScaledAVX2(dst []int16, src []int16, factor int16)
 
 //go:noescape
+func sumScaledAVX2(dst []int16, rows [][]int16, from int, factor int16)
+
+//go:noescape
 func addRowsAVX2(dst []int16, table []int8, indexes []int32)
 
 //go:noescape
@@ -49,6 +52,9 @@ func rectifyAVX512(dst []uint8, src []int16)
 
 //go:noescape
 func addScaledAVX512(dst []int16, src []int16, factor int16)
+
+//go:noescape
+func sumScaledAVX512(dst []int16, rows [][]int16, from int, factor int16)
 
 //go:noescape
 func addRowsAVX512(dst []int16, table []int8, indexes []int32)

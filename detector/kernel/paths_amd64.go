@@ -9,7 +9,7 @@ func vectorPaths() []*Path {
 		paths = append(paths, &Path{
 			Name:       "avx512-vnni",
 			mulColumns: 32, mulPanel: mulPanelAVX512, cell: cellAVX512, squash: squashAVX512, rectify: rectifyAVX512,
-			addScaled: addScaledAVX512, addRows: addRowsAVX512,
+			addScaled: addScaledAVX512, sumScaled: sumScaledAVX512, addRows: addRowsAVX512,
 			gemmColumns: 32, gemmPanel: gemmPanelAVX512, dot: dotAVX512, axpy: axpyAVX512, tanh: tanhAVX512, adadelta: adadeltaAVX512,
 		})
 	}
@@ -17,7 +17,7 @@ func vectorPaths() []*Path {
 		paths = append(paths, &Path{
 			Name:       "avx2",
 			mulColumns: 16, mulPanel: mulPanelAVX2, cell: cellAVX2, squash: squashAVX2, rectify: rectifyAVX2,
-			addScaled: addScaledAVX2, addRows: addRowsAVX2,
+			addScaled: addScaledAVX2, sumScaled: sumScaledAVX2, addRows: addRowsAVX2,
 			gemmColumns: 16, gemmPanel: gemmPanelAVX2, dot: dotAVX2, axpy: axpyAVX2, tanh: tanhAVX2, adadelta: adadeltaAVX2,
 		})
 	}

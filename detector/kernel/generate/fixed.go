@@ -159,12 +159,16 @@ func (s isa) rectify() {
 	})
 }
 
+func (s isa) factor() reg.VecVirtual {
+	scalar := XMM()
+	VMOVD(Load(Param("factor"), GP32()), scalar)
+	return s.apply(VPBROADCASTW, scalar)
+}
+
 func (s isa) addScaled() {
 	s.function("addScaled", "func(dst, src []int16, factor int16)")
 	dst, src := base("dst"), base("src")
-	scalar := XMM()
-	VMOVD(Load(Param("factor"), GP32()), scalar)
-	factor := s.apply(VPBROADCASTW, scalar)
+	factor := s.factor()
 	while(length("dst"), s.bytes/2, func() {
 		VMOVUPS(s.apply(VPADDSW, dst, s.apply(VPMULHRSW, src, factor)), dst)
 		advance(s.bytes, dst, src)
@@ -172,34 +176,65 @@ func (s isa) addScaled() {
 	leave()
 }
 
-// addRows takes as much of a row at once as it can, so that each row is one cache miss to overlap with the next rows'.
-func (s isa) addRows() {
-	s.function("addRows", "func(dst []int16, table []int8, indexes []int32)")
-	dst, table, width := base("dst"), base("table"), length("dst")
-	left := copyOf(width)
-	for _, columns := range []int{128, 64, 32} {
+// sumRows generates the loops of a kernel that sums rows into dst. It takes as much of a row at once as it can,
+// so that each row's cache misses overlap with the next rows'. walk loops over the rows, and finish returns what to store.
+func (s isa) sumRows(walk func(sums vectors, column reg.Register), finish func(sum reg.VecVirtual, dst Mem) reg.VecVirtual) {
+	dst, left, column := base("dst"), length("dst"), GP64()
+	XORQ(column, column)
+	for columns := 128; columns > 0; columns -= 32 {
 		while(left, columns, func() {
 			sums := make(vectors, 2*columns/s.bytes)
 			for v := range sums {
 				sums[v] = s.load(words(0))
 			}
-			indexes := base("indexes")
-			while(length("indexes"), 1, func() {
-				at := GP64()
-				MOVLQSX(indexes, at)
-				IMULQ(width, at)
-				for v, sum := range sums {
-					VPADDSW(s.apply(VPMOVSXBW, table.Idx(at, 1).Offset(v*s.bytes/2)), sum, sum)
-				}
-				advance(4, indexes)
-			})
+			walk(sums, column)
 			for v, sum := range sums {
-				clipped := s.apply(VPMINSW, words(1023), s.apply(VPMAXSW, words(-1024), sum))
-				VMOVUPS(s.apply(VPADDSW, dst.Offset(v*s.bytes), s.apply(VPSLLW, Imm(5), clipped)), dst.Offset(v*s.bytes))
+				at := dst.Idx(column, 2).Offset(v * s.bytes)
+				VMOVUPS(finish(sum, at), at)
 			}
-			advance(2*columns, dst)
-			advance(columns, table)
+			ADDQ(U32(columns), column)
 		})
 	}
 	leave()
+}
+
+// sliceBytes is the size of a slice's header, which starts with its address.
+const sliceBytes = 24
+
+func (s isa) sumScaled() {
+	s.function("sumScaled", "func(dst []int16, rows [][]int16, from int, factor int16)")
+	factor := s.factor()
+	s.sumRows(func(sums vectors, column reg.Register) {
+		rows, from := base("rows"), integer("from")
+		ADDQ(column, from)
+		while(length("rows"), 1, func() {
+			row := Mem{Base: GP64()}
+			MOVQ(rows, row.Base)
+			for v, sum := range sums {
+				VPADDSW(s.apply(VPMULHRSW, row.Idx(from, 2).Offset(v*s.bytes), factor), sum, sum)
+			}
+			advance(sliceBytes, rows)
+		})
+	}, func(sum reg.VecVirtual, _ Mem) reg.VecVirtual { return sum })
+}
+
+func (s isa) addRows() {
+	s.function("addRows", "func(dst []int16, table []int8, indexes []int32)")
+	width := length("dst")
+	s.sumRows(func(sums vectors, column reg.Register) {
+		table, indexes := base("table"), base("indexes")
+		ADDQ(column, table.Base)
+		while(length("indexes"), 1, func() {
+			at := GP64()
+			MOVLQSX(indexes, at)
+			IMULQ(width, at)
+			for v, sum := range sums {
+				VPADDSW(s.apply(VPMOVSXBW, table.Idx(at, 1).Offset(v*s.bytes/2)), sum, sum)
+			}
+			advance(4, indexes)
+		})
+	}, func(sum reg.VecVirtual, dst Mem) reg.VecVirtual {
+		clipped := s.apply(VPMINSW, words(1023), s.apply(VPMAXSW, words(-1024), sum))
+		return s.apply(VPADDSW, dst, s.apply(VPSLLW, Imm(5), clipped))
+	})
 }

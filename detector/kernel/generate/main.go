@@ -25,6 +25,7 @@ func main() {
 		s.squash()
 		s.rectify()
 		s.addScaled()
+		s.sumScaled()
 		s.addRows()
 		s.gemmPanel()
 		s.dot()

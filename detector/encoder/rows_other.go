@@ -1,0 +1,5 @@
+//go:build !unix
+
+package encoder
+
+func newKeptRows(_ *Encoder, n int) []int16 { return make([]int16, n) }
