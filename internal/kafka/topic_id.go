@@ -9,5 +9,7 @@ import (
 // It waits out outages, and the topic's absence.
 func (c *Client) TopicID(ctx context.Context, topic string) (string, error) {
 	found, err := c.awaitTopic(ctx, topic)
-	return hex.EncodeToString(found.id[:]), err
+	return found.topicID(), err
 }
+
+func (i incarnation) topicID() string { return hex.EncodeToString(i.id[:]) }

@@ -1,0 +1,100 @@
+package query
+
+import (
+	"slices"
+	"strings"
+	"unicode"
+)
+
+type tokenKind int
+
+const (
+	tokenEnd tokenKind = iota
+	tokenWord
+	tokenQuoted
+	// tokenField is a name and its colon. Its text is the name in lower case.
+	tokenField
+	tokenOpen
+	// tokenEvent is "event(".
+	tokenEvent
+	tokenClose
+	tokenAnd
+	tokenOr
+	tokenNot
+)
+
+type token struct {
+	kind       tokenKind
+	text       string
+	start, end int
+}
+
+var operators = map[string]tokenKind{
+	"AND": tokenAnd, "and": tokenAnd, "&": tokenAnd, "&&": tokenAnd, "OR": tokenOr, "|": tokenOr, "||": tokenOr, "NOT": tokenNot,
+}
+
+// isQuote takes the curly quotes that a word processor makes, too.
+func isQuote(r rune) bool { return strings.ContainsRune(`"“”„‟«»`, r) }
+
+func isGap(r rune) bool { return unicode.IsSpace(r) || r == '\ufeff' }
+
+func endsWord(r rune) bool { return isGap(r) || isQuote(r) || r == '(' || r == ')' }
+
+// scan returns the tokens of a query, of which the last is a tokenEnd.
+func scan(letters []rune) (tokens []token, _ *Error) {
+	for at := 0; at < len(letters); {
+		if isGap(letters[at]) {
+			at++
+			continue
+		}
+		isValue := len(tokens) > 0 && tokens[len(tokens)-1].kind == tokenField
+		t, err := scanToken(letters, at, isValue)
+		if err != nil {
+			return nil, err
+		}
+		tokens, at = append(tokens, t), t.end
+	}
+	return append(tokens, token{kind: tokenEnd, start: len(letters), end: len(letters)}), nil
+}
+
+func scanToken(letters []rune, at int, isValue bool) (token, *Error) {
+	switch first := letters[at]; {
+	case first == '(':
+		return token{tokenOpen, "(", at, at + 1}, nil
+	case first == ')':
+		return token{tokenClose, ")", at, at + 1}, nil
+	case isQuote(first):
+		length := slices.IndexFunc(letters[at+1:], isQuote)
+		if length < 0 {
+			return token{}, mistake(token{start: at, end: at + 1}, "this quote is never closed")
+		}
+		t := token{tokenQuoted, string(letters[at+1 : at+1+length]), at, at + length + 2}
+		if t.end < len(letters) && letters[t.end] == '*' {
+			t.text, t.end = t.text+"*", t.end+1
+		}
+		return t, nil
+	}
+	end := at
+	for end < len(letters) && !endsWord(letters[end]) {
+		end++
+	}
+	word := string(letters[at:end])
+	if strings.EqualFold(word, "event") && end < len(letters) && letters[end] == '(' {
+		return token{tokenEvent, "event(", at, end + 1}, nil
+	}
+	// The colons in "C18:1" and in a pasted "Cancer: a review" start no field.
+	if name, value, ok := strings.Cut(strings.ToLower(word), ":"); ok && !isValue && isFieldName(name) {
+		touchesValue := value != "" || end < len(letters) && !isGap(letters[end])
+		if touchesValue || slices.Contains(fieldNames, name) {
+			return token{tokenField, name, at, at + len(name) + 1}, nil
+		}
+	}
+	if kind, ok := operators[word]; ok && (!isValue || isGap(letters[at-1])) {
+		return token{kind, word, at, end}, nil
+	}
+	return token{tokenWord, word, at, end}, nil
+}
+
+func isFieldName(name string) bool {
+	return name != "" && strings.Trim(name, "abcdefghijklmnopqrstuvwxyz_") == ""
+}
