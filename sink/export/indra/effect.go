@@ -98,7 +98,8 @@ func (s *sentence) effects(e *schemas.Structure) ([]effect, Reason) {
 func (s *sentence) onEach(e *schemas.Structure, role string, base effect) (effects []effect, _ Reason) {
 	for _, entity := range entities(e, role) {
 		m := s.mention(entity)
-		if m.agent == nil {
+		// A pathway's small molecules are what it carries, and have no activity to change.
+		if m.agent == nil || role == "Participant" && !isGene(entity) {
 			continue
 		}
 		one := base
@@ -113,21 +114,21 @@ func (s *sentence) onEach(e *schemas.Structure, role string, base effect) (effec
 		case base.aspect == amount && m.aspect == activity && e.Type != "Synthesis":
 			one.aspect = activity
 		}
-		for _, one.site = range sites(e) {
+		for _, one.site = range s.sites(e, one.modification) {
 			effects = append(effects, one)
 		}
 	}
 	return effects, noMolecule
 }
 
-// sites returns at least one, which may be unknown.
-func sites(e *schemas.Structure) (found []Site) {
+// sites returns at least one, which may be unknown. It drops those that cannot be the event's.
+func (s *sentence) sites(e *schemas.Structure, modification string) (found []Site) {
 	for _, entity := range entities(e, "Site") {
 		site := Site{Residue: entity.Residue}
 		if entity.Position > 0 {
 			site.Position = strconv.Itoa(entity.Position)
 		}
-		if site != (Site{}) && !slices.Contains(found, site) {
+		if site != (Site{}) && !slices.Contains(found, site) && accepts(site.Residue, modification) && !s.belongsElsewhere(entity, e) {
 			found = append(found, site)
 		}
 	}

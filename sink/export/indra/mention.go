@@ -28,6 +28,8 @@ var (
 	reagentName = sync.OnceValue(func() *regexp.Regexp {
 		return regexp.MustCompile(`^(?:(?:si|sh|dn|DN)-?([A-Z].+)|(?i:dominant.negative |antisense |s[ih]RNA.)(.+)|(.+?)(?i:.specific)?.(?i:s[ih]RNAs?|RNAi|antisense))$`)
 	})
+	// Two digits at least, or it would take in names such as H2B.
+	substitution = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^[ac-ik-np-tvwy]\d{2,4}[ac-ik-np-tvwy]$`) })
 	// A bare p is a phosphate only before the usual readouts: pRb and pVHL are proteins.
 	phosphoName = sync.OnceValue(func() *regexp.Regexp {
 		return regexp.MustCompile(`^(?:(?:p\p{Pd}|[Pp]hospho(?:\p{Pd}|rylated ))(\pL.+)|p((?i:erk|akt|stat|smad|jnk|mek|creb|egfr|ampk|fak).*))$`)
@@ -53,7 +55,7 @@ func (s *sentence) mention(entity *schemas.Entity) mention {
 	if !gene {
 		return m
 	}
-	if variantWords.has(previous) || variantWords.has(next) || variantWords.has(lastWord(entity.Text)) || previous == "anti" {
+	if s.isVariant(entity, before, previous, next) || pointingWords.has(next) && (s.word(after) == "-" || strings.HasPrefix(s.word(after+1), "gene")) {
 		return mention{}
 	}
 	m.lost = hasStem(next, lossStems) || next == "ko" || s.reads(after, "-", "/", "-") || s.reads(after, "(", "-", "/", "-")
@@ -69,9 +71,20 @@ func (s *sentence) mention(entity *schemas.Entity) mention {
 	return m
 }
 
+// isVariant reports whether a mention is of a mutant or an antibody, which grounding may take for the gene itself.
+func (s *sentence) isVariant(entity *schemas.Entity, before int, previous, next string) bool {
+	if first := s.pastList(before, -1); s.word(first) == "of" && (variantWords.has(s.word(first-1)) || s.word(first-1) == "form" && variantWords.has(s.word(first-2))) {
+		return true
+	}
+	return variantWords.has(previous) || variantWords.has(next) || previous == "anti" || variantWords.has(lastWord(entity.Text)) ||
+		substitution().MatchString(next) || entity.Name == "" && substitution().MatchString(lastWord(entity.Text))
+}
+
 // measured reads "A and B levels", "the activity of A and B" and "phosphorylated A".
 func (s *sentence) measured(before, after int) aspect {
 	switch previous := s.word(before); {
+	case previous == "nuclear", s.reads(after, "in", "the", "nucleus"), s.reads(after, "accumulation", "in", "the", "nucleus"):
+		return unclear
 	case previous == "phosphorylated", previous == "-" && (s.word(before-1) == "p" || s.word(before-1) == "phospho"):
 		return modified
 	case activeWords.has(previous):

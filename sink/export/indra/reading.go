@@ -15,14 +15,14 @@ import (
 type Reason string
 
 const (
-	noArguments Reason = "no arguments (the CRF engine finds none)"
+	noArguments Reason = "a trigger with no Theme, as all of the CRF engine's are"
 	noCause     Reason = "no cause is named"
 	noType      Reason = "no statement of this kind (treatments, anatomy, cleavage, secretion and others)"
 	noSign      Reason = "no clear direction"
 	noAspect    Reason = "unclear what changes, the amount or the activity"
 	noMolecule  Reason = "about a cell, tissue, organism, mutant or stretch of DNA"
 	noAgent     Reason = "the cause is no molecule, nor the gain or loss of one"
-	noPartner   Reason = "binding with no second molecule"
+	noPartner   Reason = "binding with no one clear partner"
 	noFact      Reason = "nested in an event that blocks or denies it, or that is below the confidence floor"
 	circular    Reason = "the cause and the target are the same"
 )

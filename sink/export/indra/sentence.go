@@ -108,6 +108,44 @@ func (s *sentence) isAttributive(e *schemas.Structure) bool {
 	return s.word(before) == "-" && isRegulation(e) && strings.HasSuffix(trigger(e), "ed")
 }
 
+// inApposition reports whether two mentions stand as names of one thing: "the kinase A", "long name (A)", "A, a kinase".
+func (s *sentence) inApposition(a, b *Agent) bool {
+	if a.start > b.start {
+		a, b = b, a
+	}
+	_, after := s.around(schemas.Span{Start: a.start, End: a.end})
+	before, _ := s.around(schemas.Span{Start: b.start, End: b.end})
+	switch before + 1 - after {
+	case 0:
+		return true
+	case 1:
+		return s.word(after) == "("
+	case 2:
+		return s.reads(after, ",", "a") || s.reads(after, ",", "an")
+	}
+	return false
+}
+
+// belongsElsewhere reports whether a site directly follows another protein than the one that is modified, as the second
+// does in "of A at Y1 and of B at Y2".
+func (s *sentence) belongsElsewhere(site *schemas.Entity, e *schemas.Structure) bool {
+	before, _ := s.around(site.Span)
+	if s.word(before) != "at" && s.word(before) != "on" || before == 0 {
+		return false
+	}
+	owns := func(entity *schemas.Entity) bool { return entity.End == s.words[before-1].end }
+	if slices.ContainsFunc(e.Arguments, func(a schemas.Argument) bool { return a.Entity != nil && owns(a.Entity) }) {
+		return false
+	}
+	for _, theme := range entities(e, "Theme") {
+		// "A and B at Y1" gives the site to both.
+		if _, after := s.around(theme.Span); s.pastList(after, 1) == before {
+			return false
+		}
+	}
+	return slices.ContainsFunc(s.entities, func(other schemas.Entity) bool { return other.Field == s.Field && isGene(&other) && owns(&other) })
+}
+
 // asks reports whether an event is in a question or an aim, which the detector often does not mark as hedged.
 func (s *sentence) asks(e *schemas.Structure) bool {
 	before, _ := s.around(e.Trigger)

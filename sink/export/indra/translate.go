@@ -111,6 +111,10 @@ func (s *sentence) complex(e *schemas.Structure) ([]finding, Reason) {
 		if m.agent == nil || m.opposed || nucleicAcids.has(m.head) || nucleicAcids.has(lastWord(theme.Text)) {
 			return nil, noMolecule
 		}
+		// Levels that are associated do not bind.
+		if m.head == "levels" || m.head == "expression" {
+			return nil, noType
+		}
 		if !slices.ContainsFunc(members, func(a *Agent) bool { return a.Name == m.agent.Name }) {
 			members = append(members, m.agent)
 		}
@@ -118,7 +122,8 @@ func (s *sentence) complex(e *schemas.Structure) ([]finding, Reason) {
 	if len(members) == 1 && strings.HasPrefix(trigger(e), "homodimer") {
 		members = append(members, members[0])
 	}
-	if len(members) < 2 {
+	// A third member is nearly always another name for one of the two, or a partner in another binding.
+	if len(members) < 2 || len(members) > 2 && !hasStem(trigger(e), "complex trimer") || s.inApposition(members[0], members[1]) {
 		return nil, noPartner
 	}
 	return []finding{{Statement: Statement{Type: "Complex", Members: members}, reading: readingOf(e)}}, ""
@@ -137,8 +142,8 @@ func (s *sentence) translocation(e *schemas.Structure) (found []finding, _ Reaso
 	if from == to || !hasStem(trigger(e), movementStems) {
 		return nil, noType
 	}
-	// "Nuclear export" names the place that is left, whichever role it was given.
-	if strings.Contains(trigger(e), "export") && to == "nucleus" {
+	// "Nuclear export" and "mitochondrial release" name the place that is left, whichever role it was given.
+	if strings.Contains(trigger(e), "export") && to == "nucleus" || strings.Contains(trigger(e), "releas") && to == "mitochondrion" {
 		from, to = to, from
 	}
 	for _, theme := range entities(e, "Theme") {

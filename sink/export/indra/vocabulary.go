@@ -35,11 +35,13 @@ const (
 	reagentWords wordList = " sirna sirnas shrna shrnas rnai antisense inhibitor inhibitors antagonist antagonists blocker blockers neutralizing blocking "
 	aimingWords  wordList = " of against targeting for to "
 	// A mutant may do more or less than its gene, and an antibody may block or stimulate.
-	variantWords wordList = " mutant mutants mutated mutation mutations variant variants truncated inactive dead antibody antibodies mab mabs "
-	nucleicAcids wordList = " promoter promoters enhancer enhancers element elements gene genes locus loci mrna mrnas utr dna "
-	activeWords  wordList = " active cleaved "
-	listWords    wordList = " , and or / "
-	qualifiers   wordList = " protein gene mrna kinase phosphatase enzyme enzymatic catalytic transcriptional promoter reporter luciferase receptor "
+	variantWords wordList = " mutant mutants mutated mutation mutations variant variants truncated deletant chimeric inactive dead antibody antibodies mab mabs "
+	// After these, a gene only says which other thing is meant: "A target genes", "A-interacting protein".
+	pointingWords wordList = " target targets responsive containing interacting like related repeat "
+	nucleicAcids  wordList = " promoter promoters enhancer enhancers element elements gene genes locus loci mrna mrnas utr dna "
+	activeWords   wordList = " active cleaved "
+	listWords     wordList = " , and or / "
+	qualifiers    wordList = " protein gene mrna kinase phosphatase enzyme enzymatic catalytic transcriptional promoter reporter luciferase receptor "
 
 	amountNouns wordList = " level levels expression expressions mrna mrnas protein proteins transcript transcripts abundance amount amounts content " +
 		"contents concentration concentrations accumulation stability production synthesis transcription promoter gene genes "
@@ -120,4 +122,17 @@ func modificationIn(word string) (name string, sign int) {
 		}
 	}
 	return "", 0
+}
+
+// accepts reports whether a residue, which may be unknown, can take a modification.
+func accepts(residue, modification string) bool {
+	switch modification {
+	case "phosphorylation":
+		return strings.Contains("STYHD", residue)
+	case "ubiquitination", "sumoylation", "acetylation":
+		return strings.Contains("KM", residue)
+	case "methylation":
+		return strings.Contains("KRHQ", residue)
+	}
+	return true
 }
