@@ -1,0 +1,45 @@
+package main
+
+import (
+	"context"
+	"fmt"
+	"net"
+
+	"github.com/bioevents/bioevents/detector"
+	"github.com/bioevents/bioevents/schemas"
+	"github.com/bioevents/bioevents/sink/web"
+)
+
+const pageOff = "off"
+
+// pageFlags are the flags of every command that serves the page.
+type pageFlags struct {
+	Listen    string   `default:"127.0.0.1:8080" placeholder:"HOST:PORT" help:"Where to serve the page, its API and the feeds, or off. The default is ${default}; :8080 serves other machines too, with no login."`
+	PageHosts []string `placeholder:"NAME" help:"Names that the page answers to besides localhost, such as a reverse proxy's. With none, it answers to any name unless it is on loopback."`
+}
+
+// listenForPage returns nil if the page is off.
+func (f pageFlags) listenForPage() (net.Listener, error) {
+	if f.Listen == pageOff {
+		return nil, nil
+	}
+	listener, err := listenInRange(f.Listen)
+	if err != nil {
+		return nil, fmt.Errorf("cannot serve the page: %w; change --listen, or set it to %s", err, pageOff)
+	}
+	return listener, nil
+}
+
+// servePage serves until ctx ends. It completes config with the flags, and with d for the paste box.
+func (f pageFlags) servePage(ctx context.Context, listener net.Listener, d *detector.Detector, config web.Config) error {
+	config.Hosts = f.PageHosts
+	config.Detect = func(ctx context.Context, article schemas.Article) (schemas.Result, []web.Attention, error) {
+		result, sentences, err := d.Explain(ctx, article)
+		attention := make([]web.Attention, len(sentences))
+		for i, sentence := range sentences {
+			attention[i] = web.Attention(sentence)
+		}
+		return result, attention, err
+	}
+	return web.Serve(ctx, listener, config)
+}
