@@ -20,6 +20,9 @@ type commands struct {
 	Diff   diffCommand   `cmd:"" help:"Compare the events of two runs, in topics or files."`
 	Replay replayCommand `cmd:"" help:"Process a stretch of the input topic again, then exit."`
 	Tail   tailCommand   `cmd:"" help:"Show the events of a topic."`
+	Serve  serveCommand  `cmd:"" help:"Keep an index of the events topic, raise alerts, and serve a page to read them on."`
+	Search searchCommand `cmd:"" help:"Find articles and their events in the index that serve keeps."`
+	Export exportCommand `cmd:"" help:"Write the index's events as TSV, INDRA Statements, BioC or standoff."`
 	Broker brokerCommand `cmd:"" help:"Run the embedded Kafka broker alone, on loopback, to try your own producers."`
 	Embed  embedCommand  `cmd:"" help:"Learn word vectors from text and dependency parses."`
 	Train  trainCommand  `cmd:"" help:"Learn a model from annotated documents and word vectors."`

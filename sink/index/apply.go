@@ -21,9 +21,10 @@ import (
 type Update struct {
 	Result schemas.Result
 	Origin schemas.Origin
-	// Partition and Offset are those of its article message in the topic of events.
+	// Partition, Offset and Time are those of its article message in the topic of events.
 	Partition int
 	Offset    int64
+	Time      time.Time
 }
 
 // Change is an Update that altered an article. Duplicates and older results are none.
@@ -33,6 +34,7 @@ type Change struct {
 	Origin        schemas.Origin
 	Partition     int
 	Offset        int64
+	Time          time.Time
 }
 
 // Hook is given each batch's changes, in order, inside its transaction and after they have been written. It is also
@@ -149,7 +151,7 @@ func (b *batch) take(ctx context.Context, e *entry) error {
 	if err != nil {
 		return err
 	}
-	change := Change{After: e.document, Origin: e.Origin, Partition: e.Partition, Offset: e.Offset}
+	change := Change{After: e.document, Origin: e.Origin, Partition: e.Partition, Offset: e.Offset, Time: e.Time}
 	if old.result != nil {
 		if !summary.Order(e.Origin).Replaces(old.result.Summary.Order(old.origin)) {
 			return nil

@@ -23,19 +23,20 @@ const (
 // Facets sums up a query's hits.
 type Facets struct {
 	// Total is the number of hits if TotalExact, and otherwise there are at least so many.
-	Total      int
-	TotalExact bool
+	Total      int  `json:"total"`
+	TotalExact bool `json:"total_exact"`
 	// Counted is how many of the newest hits Types and Genes cover.
-	Counted int
+	Counted int `json:"counted"`
 	// Types and Genes have the commonest first. Negated events do not count. A gene goes by its approved name or,
 	// where it was not grounded, by its spelling.
-	Types, Genes []Count
+	Types []Count `json:"types"`
+	Genes []Count `json:"genes"`
 }
 
 // Count is the number of articles that have something.
 type Count struct {
-	Name     string
-	Articles int
+	Name     string `json:"name"`
+	Articles int    `json:"articles"`
 }
 
 // Facets counts a query's hits, their types of event, and their topGenes commonest genes. It reads a bounded

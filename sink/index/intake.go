@@ -78,7 +78,7 @@ func (in *intake) read(chunk kafka.Chunk) *stretch {
 			in.arrivals++
 			arrived = append(arrived, &pending{in.arrivals, event, origin, record.Value})
 		} else if result, whole := in.assembler.AddSummary(summary, origin); whole {
-			s.entries = append(s.entries, newEntry(&Update{result, origin, record.Partition, record.Offset}))
+			s.entries = append(s.entries, newEntry(&Update{result, origin, record.Partition, record.Offset, record.Time}))
 		} else {
 			skip("skipping article messages that lack some of their events: repeats, or the events have expired", record, "pmid", summary.PMID)
 		}
