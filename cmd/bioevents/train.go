@@ -51,6 +51,9 @@ type trainCommand struct {
 	ReadTexts      int      `default:"70000" help:"Texts on which the teachers first learn to predict words."`
 	LabelTexts     int      `default:"24000" help:"Texts that the teachers label."`
 	LabelShare     float64  `default:"0.33" help:"Share of those that each epoch of the model sees."`
+
+	BERTLabels string  `name:"bert-labels" type:"existingdir" placeholder:"FOLDER" help:"Texts that a fine-tuned BERT has labelled. On those, it is one more teacher."`
+	BERTWeight float64 `name:"bert-weight" default:"1" help:"How many of the other teachers it counts for."`
 }
 
 // Run writes the model and prints its scores.
@@ -77,6 +80,11 @@ func (c *trainCommand) Run(ctx context.Context) error {
 		config.Teaching = train.Teaching{
 			Teachers: c.Teachers, Hidden: c.TeacherHidden, Layers: c.TeacherLayers, Epochs: c.TeacherEpochs, Dropout: c.TeacherDropout,
 			Read: c.ReadTexts, Labelled: c.LabelTexts, Share: c.LabelShare,
+		}
+	}
+	if c.BERTLabels != "" {
+		if config.BERT, err = train.ReadBERT(c.BERTLabels, c.BERTWeight); err != nil {
+			return err
 		}
 	}
 	for _, path := range c.Texts {

@@ -93,6 +93,8 @@ type Config struct {
 	Vectors *vectors.Table
 	// Texts are unlabelled abstracts, for Teaching.
 	Texts []string
+	// BERT, if set, is one more teacher. Its texts are learned besides those that Teaching chooses.
+	BERT *BERT
 	Settings
 	// Checkpoints is a folder where each network is saved after each epoch, and resumed from. There is none if it is empty.
 	Checkpoints string
@@ -142,6 +144,9 @@ func (c *Config) validate() error {
 		case slices.ContainsFunc(c.Corpora[:i], func(other Corpus) bool { return other.Name == corpus.Name }):
 			return fmt.Errorf("two corpora are named %s", corpus.Name)
 		}
+	}
+	if c.BERT != nil {
+		return errors.Join(c.checkSplits(), c.BERT.validate(c))
 	}
 	return c.checkSplits()
 }

@@ -26,7 +26,7 @@ type labels struct {
 const labelsPart = 500
 
 // label has the teachers annotate the network's unlabelled sentences.
-func (r *run) label(ctx context.Context, teachers ensemble, folder string) error {
+func (r *run) label(ctx context.Context, teachers ensemble, bert votes, folder string) error {
 	if len(teachers) == 0 {
 		return nil
 	}
@@ -43,7 +43,7 @@ func (r *run) label(ctx context.Context, teachers ensemble, folder string) error
 	}
 	for part := range slices.Chunk(r.unlabelled, labelsPart*r.Batch) {
 		hashTokens(hash, part)
-		if err := r.labelPart(ctx, teachers, part, checkpointPath(folder, fmt.Sprintf("labels-%016x", hash.Sum64()))); err != nil {
+		if err := r.labelPart(ctx, teachers, bert, part, checkpointPath(folder, fmt.Sprintf("labels-%016x", hash.Sum64()^bert.hash))); err != nil {
 			return err
 		}
 		done += len(part)
@@ -52,7 +52,7 @@ func (r *run) label(ctx context.Context, teachers ensemble, folder string) error
 	return nil
 }
 
-func (r *run) labelPart(ctx context.Context, teachers ensemble, part []*example, path string) error {
+func (r *run) labelPart(ctx context.Context, teachers ensemble, bert votes, part []*example, path string) error {
 	var saved labels
 	if found, err := load(path, &saved); err != nil {
 		return err
@@ -72,7 +72,7 @@ func (r *run) labelPart(ctx context.Context, teachers ensemble, part []*example,
 			if err := ctx.Err(); err != nil {
 				return err
 			}
-			return teachers.annotate(slices.Clone(examples), r.served())
+			return teachers.annotate(slices.Clone(examples), r.served(), bert)
 		})
 	}
 	if err := running.Wait(); err != nil {
@@ -87,14 +87,16 @@ func (r *run) labelPart(ctx context.Context, teachers ensemble, part []*example,
 }
 
 // annotate gives each example an annotation for each scheme, with the mean of the teachers' probabilities.
-func (teachers ensemble) annotate(examples []*example, schemes []*head) error {
+func (teachers ensemble) annotate(examples []*example, schemes []*head, bert votes) error {
 	batches, mentions, err := teachers.read(examples, nearMiss)
 	if err != nil {
 		return err
 	}
+	cast := map[*annotation]*annotation{}
 	for i, h := range schemes {
 		for sentence, e := range examples {
-			e.annotations = append(e.annotations, &annotation{head: h, grammar: h.grammar, mentions: mentions[i][sentence], taught: true})
+			a := &annotation{head: h, grammar: h.grammar, mentions: mentions[i][sentence], taught: true}
+			e.annotations, cast[a] = append(e.annotations, a), bert.cast(e, a)
 		}
 	}
 	var answers []*lessons
@@ -119,6 +121,13 @@ func (teachers ensemble) annotate(examples []*example, schemes []*head) error {
 		}
 	}
 	weighModifiers(answers[0].answers)
+	for sentence, e := range examples {
+		for _, a := range e.annotations {
+			if cast[a] != nil {
+				bert.count(batches[0], sentence, a, cast[a])
+			}
+		}
+	}
 	return nil
 }
 

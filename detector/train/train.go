@@ -19,18 +19,19 @@ func Train(ctx context.Context, config Config) (*model.Model, error) {
 		return nil, err
 	}
 	var unlabelled []*example
+	var bert votes
 	if len(teachers) > 0 {
-		unlabelled = sentencesOf(chooseTexts(&config))
+		unlabelled, bert = config.BERT.sentences(chooseTexts(&config), len(teachers))
 	}
 	n, err := newNetwork(&config, shape{}, unlabelled)
 	if err != nil {
 		return nil, err
 	}
-	r, err := newRun(&config, "model", n, hashTexts(config.Texts))
+	r, err := newRun(&config, "model", n, hashTexts(config.Texts)^bert.hash)
 	if err != nil {
 		return nil, err
 	}
-	if err := r.label(ctx, teachers, config.Checkpoints); err != nil {
+	if err := r.label(ctx, teachers, bert, config.Checkpoints); err != nil {
 		return nil, err
 	}
 	last := n.Epochs
@@ -41,7 +42,11 @@ func Train(ctx context.Context, config Config) (*model.Model, error) {
 		return nil, err
 	}
 	n.extraEpochs = last > n.Epochs
-	return r.finish(ctx)
+	m, err := r.finish(ctx)
+	if err == nil && config.BERT != nil {
+		err = config.BERT.record(m, config.Settings)
+	}
+	return m, err
 }
 
 // review returns an epoch's devel scores. After the last that has not seen the devel splits, it tunes on them.
