@@ -62,12 +62,7 @@ func newMetrics(ready func() error) metrics {
 		causes = append(causes, label)
 	}
 	lookups := counters("cache_lookups_total", "Articles looked up in the cache.", "result")
-	register.NewGaugeFunc(prometheus.GaugeOpts{Name: "ready", Help: "1 if /readyz would answer 200, or else 0."}, func() float64 {
-		if ready() != nil {
-			return 0
-		}
-		return 1
-	})
+	RegisterReady(register, ready)
 	return metrics{
 		registry:   registry,
 		records:    counter("records_total", "Input records that are finished, readable or not."),
@@ -89,6 +84,16 @@ func newMetrics(ready func() error) metrics {
 			Name: "lag_records", Help: "Offsets of a partition that the worker's group has yet to commit.",
 		}, []string{"group", "topic", "partition"}),
 	}
+}
+
+// RegisterReady adds the gauge that mirrors a readiness probe.
+func RegisterReady(register promauto.Factory, ready func() error) {
+	register.NewGaugeFunc(prometheus.GaugeOpts{Name: "ready", Help: "1 if /readyz would answer 200, or else 0."}, func() float64 {
+		if ready() != nil {
+			return 0
+		}
+		return 1
+	})
 }
 
 // Registry holds the metrics. The caller may add its own.

@@ -46,7 +46,7 @@ type Alert struct {
 	Added     string   `json:"added,omitempty"`
 
 	Evidence []Evidence `json:"evidence"`
-	// Events are those that met the query's conditions on events.
+	// Events are those that met the query's conditions on events. A follow-up has none.
 	Events []Event `json:"events"`
 	// Truncated says that something was cut to keep the message small.
 	Truncated bool `json:"truncated,omitempty"`

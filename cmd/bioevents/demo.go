@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	_ "embed"
 	"errors"
@@ -30,6 +31,8 @@ var errDemoComplete = errors.New("every article has come through")
 type demoCommand struct {
 	Files []string `arg:"" optional:"" name:"file" help:"Articles, as for detect; - is standard input. The default is a few made-up abstracts."`
 	JSON  bool     `help:"Print the output topic's messages, one a line."`
+	Serve bool     `help:"Go on running, with the page, a few standing queries and their feeds, until interrupted."`
+	pageFlags
 	detectorFlags
 }
 
@@ -53,14 +56,23 @@ func (c *demoCommand) demonstrate(ctx context.Context, stdin io.Reader, stdout, 
 		return err
 	}
 	defer w.close()
+	show := func(ctx context.Context) (int, error) { return c.show(ctx, w, stdin, stdout, stderr) }
+	if c.Serve {
+		return c.showAndServe(ctx, w, servers.Brokers(), stderr, show)
+	}
+	skipped, err := show(ctx)
+	return cmp.Or(err, skippedInput(skipped))
+}
 
+// show feeds the files, and runs the worker until all of their events have been shown.
+func (c *demoCommand) show(ctx context.Context, w *worker, stdin io.Reader, stdout, stderr io.Writer) (skipped int, _ error) {
 	if len(c.Files) == 0 {
 		stdin = strings.NewReader(sampleArticles)
 	}
 	publisher := feed.Publisher{Client: w.client, Topic: w.topics.input, Skip: func(err error) { _, _ = fmt.Fprintln(stderr, err) }}
 	fed, err := publisher.Publish(ctx, pubmed.Read(c.Files, stdin))
 	if err != nil {
-		return err
+		return 0, err
 	}
 	view, lines := newResultView(stdout), newJSONLines(stdout)
 	err = watchDemo(ctx, w, fed.Published, func(value []byte, event *schemas.Event, summary *schemas.Summary) error {
@@ -70,13 +82,13 @@ func (c *demoCommand) demonstrate(ctx context.Context, stdin io.Reader, stdout, 
 		return view.show(event, summary)
 	})
 	if err != nil {
-		return err
+		return 0, err
 	}
 	if !c.JSON {
 		_, _ = fmt.Fprintf(stderr, "Through an embedded Kafka broker: articles %d, events %d. --json prints the messages.\n",
 			fed.Published, view.events)
 	}
-	return skippedInput(fed.Skipped)
+	return fed.Skipped, nil
 }
 
 // workerOn returns the worker of the run command, with its defaults. No environment variable can point it
