@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"io"
 	"net/http"
-	"slices"
 	"strings"
 	"time"
 
@@ -63,13 +62,7 @@ func formatOf(r *http.Request) (export.Format, error) {
 func (s *server) export(ctx context.Context, q *query.Query, writer *export.Writer) error {
 	for hit, err := range s.Index.All(ctx, q) {
 		if err == nil {
-			var chosen []int
-			for i := range hit.Result.Events {
-				if slices.Contains(hit.Events, hit.Result.Events[i].ID) {
-					chosen = append(chosen, i)
-				}
-			}
-			err = writer.Write(hit.Result, chosen)
+			err = writer.Write(hit.Result, export.Matching(hit.Result, hit.Events))
 		}
 		if err != nil {
 			writer.Abort()

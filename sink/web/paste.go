@@ -1,6 +1,7 @@
 package web
 
 import (
+	"bytes"
 	"context"
 	"errors"
 	"io"
@@ -62,14 +63,14 @@ func readPasted(w http.ResponseWriter, r *http.Request) (article schemas.Article
 		return article, tooLong
 	}
 	if err == nil {
-		article, err = schemas.DecodeArticle([]byte(pastedPMID), body)
+		article, err = schemas.DecodeArticle([]byte(pastedPMID), bytes.TrimPrefix(body, []byte("\ufeff")))
 	}
 	switch text := article.Title + article.Abstract; {
 	case errors.Is(err, schemas.ErrTooLong) || utf8.RuneCountInString(text) > maxPasted:
 		return article, tooLong
 	case err != nil:
 		return article, refusal(http.StatusBadRequest, `The body must be like {"abstract":"…"}: %v.`, err)
-	case strings.TrimSpace(text) == "":
+	case strings.TrimSpace(text) == "" || article.Deleted:
 		return article, refusal(http.StatusBadRequest, "There is no text to read.")
 	}
 	return article, nil

@@ -97,28 +97,17 @@ func (s *server) counts(ctx context.Context, r *http.Request) (any, error) {
 	if err != nil {
 		return nil, err
 	}
-	text := extensible(q)
 	withQueries := func(field string, found []index.Count) []count {
 		list := make([]count, len(found))
 		for i, c := range found {
-			list[i] = count{c.Name, c.Articles, strings.TrimSpace(text + " " + query.Term(field, c.Name))}
-			if strings.HasSuffix(" "+text, " "+query.Term(field, c.Name)) && c.Articles == facets.Counted {
-				list[i].Query = text
+			term := query.Term(field, c.Name)
+			list[i] = count{c.Name, c.Articles, q.Narrowed(term)}
+			// A second click on a count does not repeat its term.
+			if c.Articles == facets.Counted && strings.Contains(" "+q.String()+" ", " "+term+" ") {
+				list[i].Query = q.String()
 			}
 		}
 		return list
 	}
 	return counts{facets.Total, facets.TotalExact, facets.Counted, withQueries("type", facets.Types), withQueries("gene", facets.Genes)}, nil
-}
-
-// extensible returns a query's text, in brackets if a further term would otherwise join only a part of it.
-func extensible(q *query.Query) string {
-	const term = " type:Binding"
-	text := strings.TrimSpace(q.String())
-	plain, plainErr := query.Parse(text + term)
-	bracketed, bracketedErr := query.Parse("(" + text + ")" + term)
-	if bracketedErr != nil || plainErr == nil && plain.Canonical() == bracketed.Canonical() {
-		return text
-	}
-	return "(" + text + ")"
 }

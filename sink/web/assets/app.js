@@ -28,7 +28,6 @@ for (const { content } of document.querySelectorAll("template")) {
 }
 help.append(document.getElementById("syntax").content.cloneNode(true));
 document.getElementById("open-help").addEventListener("click", () => help.showModal());
-help.addEventListener("click", (event) => event.target === help && help.close());
 queryBox.addEventListener("input", () => { queryBox.ariaInvalid = null; });
 // A page that the back button brings back would otherwise hold the query that led away from it.
 addEventListener("pageshow", (event) => event.persisted && queryBox.form.reset());

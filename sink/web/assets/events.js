@@ -17,9 +17,11 @@ export function outermost(events) {
 
 export const bySentence = (events) => [...Map.groupBy(events, (e) => spanKey(e.sentence.field, e.sentence)).values()];
 
-// Draws outermost events that share a sentence, under that sentence. Options: marks, to add to the sentence;
-// anchors, to let links lead to the events; linkTo, as for markedText.
-export function drawEvidence(events, options = {}) {
+const percentOf = ({ confidence }) => `${Math.round(100 * confidence)}%`;
+
+// Draws outermost events under the sentence that they share. all has the article's events. Options: marks, to add
+// to the sentence; anchors, which gives the ids that lead to an event; linkTo, as for markedText.
+export function drawEvidence(events, all, options) {
   const { sentence } = events[0];
   const nested = events.flatMap(within);
   const entities = nested.flatMap((event) => event.arguments.filter((a) => a.entity));
@@ -31,17 +33,17 @@ export function drawEvidence(events, options = {}) {
   const label = sentence.field === "title" ? "Title" : sentence.section;
   return h("div.evidence", {},
     h("p.sentence", {}, label && [h("span.section", {}, label), " "], markedText(sentence, marks, options.linkTo)),
-    h("ul.statements", {}, events.map((event) => drawStatement(event, options))));
+    h("ul.statements", {}, events.map((event) => drawStatement(event, all, options))));
 }
 
-function drawStatement(event, { anchors }) {
+function drawStatement(event, all, { anchors }) {
   const { field } = event.sentence;
-  const percent = `${Math.round(100 * event.confidence)}%`;
+  const percent = percentOf(event);
   const meter = h("span.confidence", { title: `The detector puts the chance that this is right at ${percent}` }, percent);
   meter.style.setProperty("--share", percent);
   const statement = h("li.statement", {},
     anchors?.(event).map((id) => h("span.anchor", { id: eventAnchor(id) })),
-    drawEvent(event, field),
+    drawEvent(event, field, all),
     h("div.verdict", {},
       event.status === "retracted" && h("span.badge.bad", {}, "Retracted"),
       event.parents.length > 0 && h("span.badge", { title: "The event that governs this one was left out, so this is no fact by itself" }, "Part of another event"),
@@ -60,9 +62,11 @@ function drawStatement(event, { anchors }) {
 
 const part = (caption, content) => h("div.part", {}, h("span.caption", {}, caption), content);
 
-function drawEvent(event, field) {
+function drawEvent(event, field, all) {
+  // A nested event has its confidence only in its own message.
+  const message = !event.sentence && all.find(({ id }) => id === event.id);
   const drawArgument = (a) =>
-    part(Object.hasOwn(ROLES, a.role) ? ROLES[a.role] : a.role, a.event ? drawEvent(a.event, field) : drawEntity(a.entity, field));
+    part(Object.hasOwn(ROLES, a.role) ? ROLES[a.role] : a.role, a.event ? drawEvent(a.event, field, all) : drawEntity(a.entity, field));
   const { causes = [], others = [] } = Object.groupBy(event.arguments, (a) => (["Cause", "CSite"].includes(a.role) ? "causes" : "others"));
   const trigger = h("span.node", { "data-span": spanKey(field, event.trigger) },
     event.negated && h("span.flag", {}, "negated"),
@@ -70,7 +74,9 @@ function drawEvent(event, field) {
     h("span.words", {}, event.trigger.text));
   return h("div.event", { class: [eventTone(event.type), event.negated && "negated", event.speculated && "hedged"] },
     causes.map(drawArgument),
-    h("div.part.head", { class: [causes.length > 0 && "caused", others.length > 0 && "acts"] }, h("span.caption", {}, typeName(event.type)), trigger),
+    h("div.part.head", { class: [causes.length > 0 && "caused", others.length > 0 && "acts"] },
+      h("span.caption", {}, typeName(event.type), message && h("span.chance", {}, ` ${percentOf(message)}`)),
+      trigger),
     others.map(drawArgument));
 }
 

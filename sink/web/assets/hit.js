@@ -15,16 +15,17 @@ export function drawHit({ article, events, evidence: { events: matched = [], spa
   const found = new Set(matched);
   const relevant = outermost(events).filter((event) =>
     found.size ? within(event).some(({ id }) => found.has(id)) : words.length === 0 || words.some((word) => holds(event, word)));
-  const best = new Set(relevant.toSorted((a, b) => worth(b) - worth(a)).slice(0, MOST_EVENTS));
+  const ranked = relevant.map((event) => ({ event, worth: worth(event, words) })).sort((a, b) => b.worth - a.worth);
+  const best = new Set(ranked.slice(0, MOST_EVENTS).map(({ event }) => event));
   const linkTo = (id) => `${href}#${eventAnchor(id)}`;
   const more = relevant.length - best.size;
   return h("li.hit.card", { "data-pmid": article.pmid },
     citation(article),
     h("h3", {}, h("a", { href }, article.title ? markedText({ field: "title", text: article.title }, marks) : article.status === "deleted" ? "Withdrawn at its source" : "Untitled")),
     best.size
-      ? bySentence(relevant.filter((event) => best.has(event))).map((group) => drawEvidence(group, { marks, linkTo }))
+      ? bySentence(relevant.filter((event) => best.has(event))).map((group) => drawEvidence(group, events, { marks, linkTo }))
       : excerpt(article.abstract, marks),
-    more > 0 && (found.size > 0 || words.length > 0) && h("a.more", { href }, `${plural(more, "more matching event")}`));
+    more > 0 && (found.size > 0 || words.length > 0) && h("a.more", { href }, plural(more, "more matching event")));
 }
 
 // Whether a found word is part of an event's trigger or of one of its entities.
@@ -32,8 +33,9 @@ const holds = (event, word) =>
   word.field === event.sentence.field &&
   within(event).flatMap((e) => [e.trigger, ...e.arguments.map((a) => a.entity)]).some((s) => s && s.start < word.end && s.end > word.start);
 
-// A confident event says the most, if it also has some parts.
-const worth = (event) => event.confidence * Math.min(within(event).flatMap((e) => e.arguments).length, 3);
+// The event with the most of what was asked for comes first, and then a confident one that has some parts.
+const worth = (event, words) =>
+  words.filter((word) => holds(event, word)).length + event.confidence * Math.min(within(event).flatMap((e) => e.arguments).length / 3, 1);
 
 function excerpt(abstract, marks) {
   const letters = Array.from(abstract);

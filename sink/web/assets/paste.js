@@ -15,7 +15,7 @@ export async function showPaste(main, status) {
   if (!status.detects) return fill(main, emptyState("No detector here", h("p", {}, "This server only reads events that were found elsewhere.")));
 
   const box = h("textarea", {
-    id: "pasted", rows: 6, required: true, spellcheck: "false", placeholder: "Paste an abstract, or type a sentence",
+    id: "pasted", rows: 5, required: true, spellcheck: "false", placeholder: "Paste an abstract, or type a sentence",
     onkeydown: (event) => event.key === "Enter" && (event.ctrlKey || event.metaKey) && form.requestSubmit(),
   });
   const output = h("div", { id: "output" });

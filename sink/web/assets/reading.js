@@ -1,7 +1,7 @@
 // One result in full: its marked text, then every event under its sentence. The article and paste pages share it.
 
 import { genePanel } from "./citation.js";
-import { emptyState, fill, h, notice, number, panel, plural, template } from "./dom.js";
+import { emptyState, fill, h, notice, number, panel, template } from "./dom.js";
 import { bySentence, drawEvidence, outermost, within } from "./events.js";
 import { entityMark, eventAnchor, markedText, triggerMark } from "./text.js";
 
@@ -33,11 +33,17 @@ function eventList(events) {
     // An event that several others govern is drawn in each, but only its first place gets the anchor.
     const anchored = new Set();
     const anchors = (event) => within(event).map((e) => e.id).filter((id) => !anchored.has(id) && anchored.add(id));
-    fill(list, shown.length ? bySentence(shown).map((group) => drawEvidence(group, { anchors })) : h("p.muted", {}, "No event is that certain."));
-    fill(count, anchored.size < events.length ? `${number(anchored.size)} of ${number(events.length)}` : plural(events.length, "event"));
+    fill(list, shown.length ? bySentence(shown).map((group) => drawEvidence(group, events, { anchors })) : h("p.muted", {}, "No event is that certain."));
+    fill(count, anchored.size < events.length ? `${number(anchored.size)} of ${number(events.length)}` : number(events.length));
     fill(floor, `${least}%`);
   };
   draw(0);
   const slider = h("input", { type: "range", min: 0, max: 95, step: 5, value: 0, oninput: () => draw(Number(slider.value)) });
+  // A link to an event that the slider has hidden brings it back.
+  addEventListener("hashchange", () => {
+    if (!list.isConnected || slider.value === "0" || document.getElementById(location.hash.slice(1))) return;
+    draw((slider.value = 0));
+    location.replace(location.hash);
+  });
   return [h("div.bar", {}, h("h2", {}, "Events"), count, h("label.slider", {}, "Least confidence", slider, floor)), list];
 }

@@ -35,7 +35,7 @@ export async function showSearch(main, status, queryBox) {
 
   const counts = await counting;
   if (counts instanceof Error) return fill(aside, notice("bad", `No counts: ${counts.message}`));
-  fill(total, !counts.exact && "At least ", plural(counts.articles, "article"));
+  fill(total, !counts.exact && "At least ", plural(Math.max(counts.articles, page.hits.length), "article"));
   fill(aside, countPanels(counts));
 }
 
