@@ -96,7 +96,7 @@ func New(m *model.Model, scheme *model.Scheme, path *kernel.Path) *Assembler {
 	}
 	grammars := [model.Kinds]model.Grammar{model.Trigger: scheme.Grammar}
 	for kind := range model.Kinds {
-		a.typers[kind] = scheme.Typers[kind].Layer.Pack()
+		a.typers[kind] = scheme.Typers[kind].Layer.Pack().Using(len(scheme.Typers[kind].Classes))
 		for _, class := range scheme.Typers[kind].Classes {
 			var labels []*label
 			for _, name := range class {

@@ -47,8 +47,8 @@ func New(m *model.Model, scheme *model.Scheme, path *kernel.Path) *Encoder {
 	e := &Encoder{
 		path: path, weights: w, scheme: scheme,
 		vocabulary: make(map[uint64]int32, w.Fixed.Rows()),
-		input:      w.Input.Pack(), attention: w.Attention.Pack(), span: w.Span.Pack(),
-		tags: scheme.Tags.Pack(), context: scheme.Context.Pack(),
+		input:      w.Input.Pack(), attention: w.Attention.Pack().Using(1), span: w.Span.Pack(),
+		tags: scheme.Tags.Pack().Using(int(model.Kinds) * Tags), context: scheme.Context.Pack(),
 		recurrent: [2]*kernel.Matrix{w.Recurrent[0].Pack(), w.Recurrent[1].Pack()},
 	}
 	var row int32
@@ -148,15 +148,20 @@ func (w *Worker) recur(rows [][]int16) {
 			clear(w.state[lane*2*h:][:h])
 			copy(w.state[lane*2*h+h:], w.summaries[lane*h:][:h])
 		}
-		for i := range w.previous {
+		// Every sentence starts from a state of zeros, so one row of gates serves the first step of all.
+		for i := range h {
 			w.previous[i] = uint8(kernel.Unit.Zero)
 		}
-		active := lanes
+		path.Mul(w.gates, w.previous[:h], recurrent)
+		active, stride := lanes, 0
 		for step := range w.starts[1] {
 			for w.starts[active]-w.starts[active-1] <= step {
 				active--
 			}
-			path.Mul(w.gates, w.previous[:active*h], recurrent)
+			if step > 0 {
+				path.Mul(w.gates, w.previous[:active*h], recurrent)
+				stride = gates
+			}
 			for lane := range active {
 				t, next := w.starts[lane]+step, min(w.starts[lane]+step+1, len(rows)-1)
 				if direction == 1 {
@@ -164,7 +169,7 @@ func (w *Worker) recur(rows [][]int16) {
 					next = max(t-1, 0)
 				}
 				unit, at := w.previous[lane*h:][:h], (2*t+direction)*h
-				path.Cell(unit, w.hidden[at:], w.state[lane*2*h:], w.gates[lane*gates:], rows[t][direction*gates:], rows[next][direction*gates:])
+				path.Cell(unit, w.hidden[at:], w.state[lane*2*h:], w.gates[lane*stride:], rows[t][direction*gates:], rows[next][direction*gates:])
 				copy(w.unit[at:], unit)
 			}
 		}

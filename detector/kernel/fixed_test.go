@@ -118,9 +118,13 @@ func TestMulIsExactAndCloseToFloat(t *testing.T) {
 				t.Fatal(err)
 			}
 			got := make([]int16, rows*out)
-			p.Mul(got, src, l.Pack())
+			used := out - rows%2*random.IntN(out)
+			p.Mul(got, src, l.Pack().Using(used))
 			for at, value := range got {
 				j := at % out
+				if j >= used {
+					continue
+				}
 				sum, unrounded := l.Bias[j], bias[j]
 				for i, x := range src[at/out*in:][:in] {
 					sum += int32(x) * int32(l.Weights[j*in+i])
@@ -146,7 +150,7 @@ func TestValidateRefusesOverflow(t *testing.T) {
 }
 
 func BenchmarkStep(b *testing.B) {
-	const n = 96
+	const n = 128
 	random := rand.New(rand.NewPCG(1, 2))
 	l := Quantise(n, Gates*n, Unit, func(int, int) float64 { return random.NormFloat64() / 10 }, func(int) float64 { return 0 })
 	m, unit, gates, state := l.Pack(), make([]uint8, Rows*n), make([]int16, Rows*Gates*n), make([]int16, Rows*3*n)

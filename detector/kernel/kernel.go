@@ -21,14 +21,15 @@ func Resize[T any](s []T, n int) []T { return slices.Grow(s[:0], n)[:n] }
 type Path struct {
 	Name string
 
-	mulColumns int
-	mulPanel   func(dst []int16, dstStride int, src []uint8, depth, count int, weights []int8, bias, scale []int32)
-	cell       func(unit []uint8, hidden, state, recurrent, word, next []int16)
-	squash     func(dst []uint8, src []int16)
-	rectify    func(dst []uint8, src []int16)
-	addScaled  func(dst, src []int16, factor int16)
-	sumScaled  func(dst []int16, rows [][]int16, from int, factor int16)
-	addRows    func(dst []int16, table []int8, indexes []int32)
+	// mulHalf computes half a panel's outputs. mulWhole is nil unless doing all at once is quicker.
+	mulHalf, mulWhole func(dst []int16, dstStride int, src []uint8, depth, count int, weights []int8, bias, scale []int32)
+
+	cell      func(unit []uint8, hidden, state, recurrent, word, next []int16)
+	squash    func(dst []uint8, src []int16)
+	rectify   func(dst []uint8, src []int16)
+	addScaled func(dst, src []int16, factor int16)
+	sumScaled func(dst []int16, rows [][]int16, from int, factor int16)
+	addRows   func(dst []int16, table []int8, indexes []int32)
 
 	gemmColumns int
 	gemmPanel   func(c []float32, cStride int, a []float32, rowStride, depthStride, count, depth int, panel []float32)
@@ -39,8 +40,8 @@ type Path struct {
 }
 
 var portable = &Path{
-	Name:       "portable",
-	mulColumns: Block, mulPanel: mulPanelGo, cell: cellGo, squash: squashGo, rectify: rectifyGo,
+	Name:    "portable",
+	mulHalf: mulHalfGo, cell: cellGo, squash: squashGo, rectify: rectifyGo,
 	addScaled: addScaledGo, sumScaled: sumScaledGo, addRows: addRowsGo,
 	gemmColumns: gemmColumnsGo, gemmPanel: gemmPanelGo, dot: dotGo, axpy: axpyGo, tanh: tanhGo, adadelta: adadeltaGo,
 }

@@ -3,7 +3,7 @@
 package kernel
 
 //go:noescape
-func mulPanelAVX2(dst []int16, dstStride int, src []uint8, depth int, count int, weights []int8, bias []int32, scale []int32)
+func mulPanel16AVX2(dst []int16, dstStride int, src []uint8, depth int, count int, weights []int8, bias []int32, scale []int32)
 
 //go:noescape
 func cellAVX2(unit []uint8, hidden []int16, state []int16, recurrent []int16, word []int16, next []int16)
@@ -39,7 +39,10 @@ func tanhAVX2(dst []float32, src []float32)
 func adadeltaAVX2(weights []float32, gradient []float32, squares []float32, steps []float32, rate float32, rho float32, epsilon float32)
 
 //go:noescape
-func mulPanelAVX512(dst []int16, dstStride int, src []uint8, depth int, count int, weights []int8, bias []int32, scale []int32)
+func mulPanel16AVX512(dst []int16, dstStride int, src []uint8, depth int, count int, weights []int8, bias []int32, scale []int32)
+
+//go:noescape
+func mulPanel32AVX512(dst []int16, dstStride int, src []uint8, depth int, count int, weights []int8, bias []int32, scale []int32)
 
 //go:noescape
 func cellAVX512(unit []uint8, hidden []int16, state []int16, recurrent []int16, word []int16, next []int16)

@@ -2,9 +2,9 @@
 
 #include "textflag.h"
 
-// func mulPanelAVX2(dst []int16, dstStride int, src []uint8, depth int, count int, weights []int8, bias []int32, scale []int32)
+// func mulPanel16AVX2(dst []int16, dstStride int, src []uint8, depth int, count int, weights []int8, bias []int32, scale []int32)
 // Requires: AVX, AVX2
-TEXT ·mulPanelAVX2(SB), NOSPLIT, $0-144
+TEXT ·mulPanel16AVX2(SB), NOSPLIT, $0-144
 	MOVQ dst_base+0(FP), AX
 	MOVQ src_base+32(FP), CX
 	MOVQ weights_base+72(FP), DX
@@ -2076,9 +2076,9 @@ DATA x0da24260<>+48(SB)/8, $0x0da242600da24260
 DATA x0da24260<>+56(SB)/8, $0x0da242600da24260
 GLOBL x0da24260<>(SB), RODATA|NOPTR, $64
 
-// func mulPanelAVX512(dst []int16, dstStride int, src []uint8, depth int, count int, weights []int8, bias []int32, scale []int32)
+// func mulPanel16AVX512(dst []int16, dstStride int, src []uint8, depth int, count int, weights []int8, bias []int32, scale []int32)
 // Requires: AVX, AVX512F, AVX512VNNI
-TEXT ·mulPanelAVX512(SB), NOSPLIT, $0-144
+TEXT ·mulPanel16AVX512(SB), NOSPLIT, $0-144
 	MOVQ dst_base+0(FP), AX
 	MOVQ src_base+32(FP), CX
 	MOVQ weights_base+72(FP), DX
@@ -2092,6 +2092,317 @@ TEXT ·mulPanelAVX512(SB), NOSPLIT, $0-144
 	JL   l80
 
 l79:
+	VMOVUPS (BX), Z0
+	VMOVUPS (BX), Z1
+	VMOVUPS (BX), Z2
+	VMOVUPS (BX), Z3
+	VMOVUPS (BX), Z4
+	VMOVUPS (BX), Z5
+	MOVQ    CX, R10
+	LEAQ    (CX)(R8*2), R11
+	ADDQ    R8, R11
+	MOVQ    DX, R12
+	MOVQ    R8, R13
+	CMPQ    R13, $0x00000010
+	JL      l82
+
+l81:
+	VMOVUPS      (R12), Z6
+	VPBROADCASTD (R10), Z7
+	VPDPBUSD     Z6, Z7, Z0
+	VPBROADCASTD (R10)(R8*1), Z7
+	VPDPBUSD     Z6, Z7, Z1
+	VPBROADCASTD (R10)(R8*2), Z7
+	VPDPBUSD     Z6, Z7, Z2
+	VPBROADCASTD (R11), Z7
+	VPDPBUSD     Z6, Z7, Z3
+	VPBROADCASTD (R11)(R8*1), Z7
+	VPDPBUSD     Z6, Z7, Z4
+	VPBROADCASTD (R11)(R8*2), Z7
+	VPDPBUSD     Z6, Z7, Z5
+	VMOVUPS      128(R12), Z6
+	VPBROADCASTD 4(R10), Z7
+	VPDPBUSD     Z6, Z7, Z0
+	VPBROADCASTD 4(R10)(R8*1), Z7
+	VPDPBUSD     Z6, Z7, Z1
+	VPBROADCASTD 4(R10)(R8*2), Z7
+	VPDPBUSD     Z6, Z7, Z2
+	VPBROADCASTD 4(R11), Z7
+	VPDPBUSD     Z6, Z7, Z3
+	VPBROADCASTD 4(R11)(R8*1), Z7
+	VPDPBUSD     Z6, Z7, Z4
+	VPBROADCASTD 4(R11)(R8*2), Z7
+	VPDPBUSD     Z6, Z7, Z5
+	VMOVUPS      256(R12), Z6
+	VPBROADCASTD 8(R10), Z7
+	VPDPBUSD     Z6, Z7, Z0
+	VPBROADCASTD 8(R10)(R8*1), Z7
+	VPDPBUSD     Z6, Z7, Z1
+	VPBROADCASTD 8(R10)(R8*2), Z7
+	VPDPBUSD     Z6, Z7, Z2
+	VPBROADCASTD 8(R11), Z7
+	VPDPBUSD     Z6, Z7, Z3
+	VPBROADCASTD 8(R11)(R8*1), Z7
+	VPDPBUSD     Z6, Z7, Z4
+	VPBROADCASTD 8(R11)(R8*2), Z7
+	VPDPBUSD     Z6, Z7, Z5
+	VMOVUPS      384(R12), Z6
+	VPBROADCASTD 12(R10), Z7
+	VPDPBUSD     Z6, Z7, Z0
+	VPBROADCASTD 12(R10)(R8*1), Z7
+	VPDPBUSD     Z6, Z7, Z1
+	VPBROADCASTD 12(R10)(R8*2), Z7
+	VPDPBUSD     Z6, Z7, Z2
+	VPBROADCASTD 12(R11), Z7
+	VPDPBUSD     Z6, Z7, Z3
+	VPBROADCASTD 12(R11)(R8*1), Z7
+	VPDPBUSD     Z6, Z7, Z4
+	VPBROADCASTD 12(R11)(R8*2), Z7
+	VPDPBUSD     Z6, Z7, Z5
+	ADDQ         $0x10, R10
+	ADDQ         $0x10, R11
+	ADDQ         $0x00000200, R12
+	SUBQ         $0x00000010, R13
+	CMPQ         R13, $0x00000010
+	JGE          l81
+
+l82:
+	VPMULLD  (SI), Z0, Z0
+	VPSRAD   $0x0c, Z0, Z0
+	VPMOVSDW Z0, (AX)
+	ADDQ     DI, AX
+	VPMULLD  (SI), Z1, Z1
+	VPSRAD   $0x0c, Z1, Z1
+	VPMOVSDW Z1, (AX)
+	ADDQ     DI, AX
+	VPMULLD  (SI), Z2, Z2
+	VPSRAD   $0x0c, Z2, Z2
+	VPMOVSDW Z2, (AX)
+	ADDQ     DI, AX
+	VPMULLD  (SI), Z3, Z3
+	VPSRAD   $0x0c, Z3, Z3
+	VPMOVSDW Z3, (AX)
+	ADDQ     DI, AX
+	VPMULLD  (SI), Z4, Z4
+	VPSRAD   $0x0c, Z4, Z4
+	VPMOVSDW Z4, (AX)
+	ADDQ     DI, AX
+	VPMULLD  (SI), Z5, Z5
+	VPSRAD   $0x0c, Z5, Z5
+	VPMOVSDW Z5, (AX)
+	ADDQ     DI, AX
+	ADDQ     R8, CX
+	ADDQ     R8, CX
+	ADDQ     R8, CX
+	ADDQ     R8, CX
+	ADDQ     R8, CX
+	ADDQ     R8, CX
+	SUBQ     $0x00000006, R9
+	CMPQ     R9, $0x00000006
+	JGE      l79
+
+l80:
+	CMPQ R9, $0x00000004
+	JL   l84
+
+l83:
+	VMOVUPS (BX), Z0
+	VMOVUPS (BX), Z1
+	VMOVUPS (BX), Z2
+	VMOVUPS (BX), Z3
+	MOVQ    CX, R10
+	LEAQ    (CX)(R8*2), R11
+	ADDQ    R8, R11
+	MOVQ    DX, R12
+	MOVQ    R8, R13
+	CMPQ    R13, $0x00000010
+	JL      l86
+
+l85:
+	VMOVUPS      (R12), Z4
+	VPBROADCASTD (R10), Z5
+	VPDPBUSD     Z4, Z5, Z0
+	VPBROADCASTD (R10)(R8*1), Z5
+	VPDPBUSD     Z4, Z5, Z1
+	VPBROADCASTD (R10)(R8*2), Z5
+	VPDPBUSD     Z4, Z5, Z2
+	VPBROADCASTD (R11), Z5
+	VPDPBUSD     Z4, Z5, Z3
+	VMOVUPS      128(R12), Z4
+	VPBROADCASTD 4(R10), Z5
+	VPDPBUSD     Z4, Z5, Z0
+	VPBROADCASTD 4(R10)(R8*1), Z5
+	VPDPBUSD     Z4, Z5, Z1
+	VPBROADCASTD 4(R10)(R8*2), Z5
+	VPDPBUSD     Z4, Z5, Z2
+	VPBROADCASTD 4(R11), Z5
+	VPDPBUSD     Z4, Z5, Z3
+	VMOVUPS      256(R12), Z4
+	VPBROADCASTD 8(R10), Z5
+	VPDPBUSD     Z4, Z5, Z0
+	VPBROADCASTD 8(R10)(R8*1), Z5
+	VPDPBUSD     Z4, Z5, Z1
+	VPBROADCASTD 8(R10)(R8*2), Z5
+	VPDPBUSD     Z4, Z5, Z2
+	VPBROADCASTD 8(R11), Z5
+	VPDPBUSD     Z4, Z5, Z3
+	VMOVUPS      384(R12), Z4
+	VPBROADCASTD 12(R10), Z5
+	VPDPBUSD     Z4, Z5, Z0
+	VPBROADCASTD 12(R10)(R8*1), Z5
+	VPDPBUSD     Z4, Z5, Z1
+	VPBROADCASTD 12(R10)(R8*2), Z5
+	VPDPBUSD     Z4, Z5, Z2
+	VPBROADCASTD 12(R11), Z5
+	VPDPBUSD     Z4, Z5, Z3
+	ADDQ         $0x10, R10
+	ADDQ         $0x10, R11
+	ADDQ         $0x00000200, R12
+	SUBQ         $0x00000010, R13
+	CMPQ         R13, $0x00000010
+	JGE          l85
+
+l86:
+	VPMULLD  (SI), Z0, Z0
+	VPSRAD   $0x0c, Z0, Z0
+	VPMOVSDW Z0, (AX)
+	ADDQ     DI, AX
+	VPMULLD  (SI), Z1, Z1
+	VPSRAD   $0x0c, Z1, Z1
+	VPMOVSDW Z1, (AX)
+	ADDQ     DI, AX
+	VPMULLD  (SI), Z2, Z2
+	VPSRAD   $0x0c, Z2, Z2
+	VPMOVSDW Z2, (AX)
+	ADDQ     DI, AX
+	VPMULLD  (SI), Z3, Z3
+	VPSRAD   $0x0c, Z3, Z3
+	VPMOVSDW Z3, (AX)
+	ADDQ     DI, AX
+	ADDQ     R8, CX
+	ADDQ     R8, CX
+	ADDQ     R8, CX
+	ADDQ     R8, CX
+	SUBQ     $0x00000004, R9
+	CMPQ     R9, $0x00000004
+	JGE      l83
+
+l84:
+	CMPQ R9, $0x00000002
+	JL   l88
+
+l87:
+	VMOVUPS (BX), Z0
+	VMOVUPS (BX), Z1
+	MOVQ    CX, R10
+	MOVQ    DX, R11
+	MOVQ    R8, R12
+	CMPQ    R12, $0x00000010
+	JL      l90
+
+l89:
+	VMOVUPS      (R11), Z2
+	VPBROADCASTD (R10), Z3
+	VPDPBUSD     Z2, Z3, Z0
+	VPBROADCASTD (R10)(R8*1), Z3
+	VPDPBUSD     Z2, Z3, Z1
+	VMOVUPS      128(R11), Z2
+	VPBROADCASTD 4(R10), Z3
+	VPDPBUSD     Z2, Z3, Z0
+	VPBROADCASTD 4(R10)(R8*1), Z3
+	VPDPBUSD     Z2, Z3, Z1
+	VMOVUPS      256(R11), Z2
+	VPBROADCASTD 8(R10), Z3
+	VPDPBUSD     Z2, Z3, Z0
+	VPBROADCASTD 8(R10)(R8*1), Z3
+	VPDPBUSD     Z2, Z3, Z1
+	VMOVUPS      384(R11), Z2
+	VPBROADCASTD 12(R10), Z3
+	VPDPBUSD     Z2, Z3, Z0
+	VPBROADCASTD 12(R10)(R8*1), Z3
+	VPDPBUSD     Z2, Z3, Z1
+	ADDQ         $0x10, R10
+	ADDQ         $0x00000200, R11
+	SUBQ         $0x00000010, R12
+	CMPQ         R12, $0x00000010
+	JGE          l89
+
+l90:
+	VPMULLD  (SI), Z0, Z0
+	VPSRAD   $0x0c, Z0, Z0
+	VPMOVSDW Z0, (AX)
+	ADDQ     DI, AX
+	VPMULLD  (SI), Z1, Z1
+	VPSRAD   $0x0c, Z1, Z1
+	VPMOVSDW Z1, (AX)
+	ADDQ     DI, AX
+	ADDQ     R8, CX
+	ADDQ     R8, CX
+	SUBQ     $0x00000002, R9
+	CMPQ     R9, $0x00000002
+	JGE      l87
+
+l88:
+	CMPQ R9, $0x00000001
+	JL   l92
+
+l91:
+	VMOVUPS (BX), Z0
+	MOVQ    CX, R10
+	MOVQ    DX, R11
+	MOVQ    R8, R12
+	CMPQ    R12, $0x00000010
+	JL      l94
+
+l93:
+	VMOVUPS      (R11), Z1
+	VPBROADCASTD (R10), Z2
+	VPDPBUSD     Z1, Z2, Z0
+	VMOVUPS      128(R11), Z1
+	VPBROADCASTD 4(R10), Z2
+	VPDPBUSD     Z1, Z2, Z0
+	VMOVUPS      256(R11), Z1
+	VPBROADCASTD 8(R10), Z2
+	VPDPBUSD     Z1, Z2, Z0
+	VMOVUPS      384(R11), Z1
+	VPBROADCASTD 12(R10), Z2
+	VPDPBUSD     Z1, Z2, Z0
+	ADDQ         $0x10, R10
+	ADDQ         $0x00000200, R11
+	SUBQ         $0x00000010, R12
+	CMPQ         R12, $0x00000010
+	JGE          l93
+
+l94:
+	VPMULLD  (SI), Z0, Z0
+	VPSRAD   $0x0c, Z0, Z0
+	VPMOVSDW Z0, (AX)
+	ADDQ     DI, AX
+	ADDQ     R8, CX
+	SUBQ     $0x00000001, R9
+	CMPQ     R9, $0x00000001
+	JGE      l91
+
+l92:
+	VZEROUPPER
+	RET
+
+// func mulPanel32AVX512(dst []int16, dstStride int, src []uint8, depth int, count int, weights []int8, bias []int32, scale []int32)
+// Requires: AVX, AVX512F, AVX512VNNI
+TEXT ·mulPanel32AVX512(SB), NOSPLIT, $0-144
+	MOVQ dst_base+0(FP), AX
+	MOVQ src_base+32(FP), CX
+	MOVQ weights_base+72(FP), DX
+	MOVQ bias_base+96(FP), BX
+	MOVQ scale_base+120(FP), SI
+	MOVQ dstStride+24(FP), DI
+	MOVQ depth+56(FP), R8
+	MOVQ count+64(FP), R9
+	SHLQ $0x01, DI
+	CMPQ R9, $0x00000006
+	JL   l96
+
+l95:
 	VMOVUPS (BX), Z0
 	VMOVUPS 64(BX), Z1
 	VMOVUPS (BX), Z2
@@ -2110,9 +2421,9 @@ l79:
 	MOVQ    DX, R12
 	MOVQ    R8, R13
 	CMPQ    R13, $0x00000010
-	JL      l82
+	JL      l98
 
-l81:
+l97:
 	VMOVUPS      (R12), Z12
 	VMOVUPS      64(R12), Z13
 	VPBROADCASTD (R10), Z14
@@ -2198,9 +2509,9 @@ l81:
 	ADDQ         $0x00000200, R12
 	SUBQ         $0x00000010, R13
 	CMPQ         R13, $0x00000010
-	JGE          l81
+	JGE          l97
 
-l82:
+l98:
 	VPMULLD  (SI), Z0, Z0
 	VPSRAD   $0x0c, Z0, Z0
 	VPMULLD  64(SI), Z1, Z1
@@ -2251,13 +2562,13 @@ l82:
 	ADDQ     R8, CX
 	SUBQ     $0x00000006, R9
 	CMPQ     R9, $0x00000006
-	JGE      l79
+	JGE      l95
 
-l80:
+l96:
 	CMPQ R9, $0x00000004
-	JL   l84
+	JL   l100
 
-l83:
+l99:
 	VMOVUPS (BX), Z0
 	VMOVUPS 64(BX), Z1
 	VMOVUPS (BX), Z2
@@ -2272,9 +2583,9 @@ l83:
 	MOVQ    DX, R12
 	MOVQ    R8, R13
 	CMPQ    R13, $0x00000010
-	JL      l86
+	JL      l102
 
-l85:
+l101:
 	VMOVUPS      (R12), Z8
 	VMOVUPS      64(R12), Z9
 	VPBROADCASTD (R10), Z10
@@ -2336,9 +2647,9 @@ l85:
 	ADDQ         $0x00000200, R12
 	SUBQ         $0x00000010, R13
 	CMPQ         R13, $0x00000010
-	JGE          l85
+	JGE          l101
 
-l86:
+l102:
 	VPMULLD  (SI), Z0, Z0
 	VPSRAD   $0x0c, Z0, Z0
 	VPMULLD  64(SI), Z1, Z1
@@ -2373,13 +2684,13 @@ l86:
 	ADDQ     R8, CX
 	SUBQ     $0x00000004, R9
 	CMPQ     R9, $0x00000004
-	JGE      l83
+	JGE      l99
 
-l84:
+l100:
 	CMPQ R9, $0x00000002
-	JL   l88
+	JL   l104
 
-l87:
+l103:
 	VMOVUPS (BX), Z0
 	VMOVUPS 64(BX), Z1
 	VMOVUPS (BX), Z2
@@ -2388,9 +2699,9 @@ l87:
 	MOVQ    DX, R11
 	MOVQ    R8, R12
 	CMPQ    R12, $0x00000010
-	JL      l90
+	JL      l106
 
-l89:
+l105:
 	VMOVUPS      (R11), Z4
 	VMOVUPS      64(R11), Z5
 	VPBROADCASTD (R10), Z6
@@ -2427,9 +2738,9 @@ l89:
 	ADDQ         $0x00000200, R11
 	SUBQ         $0x00000010, R12
 	CMPQ         R12, $0x00000010
-	JGE          l89
+	JGE          l105
 
-l90:
+l106:
 	VPMULLD  (SI), Z0, Z0
 	VPSRAD   $0x0c, Z0, Z0
 	VPMULLD  64(SI), Z1, Z1
@@ -2448,22 +2759,22 @@ l90:
 	ADDQ     R8, CX
 	SUBQ     $0x00000002, R9
 	CMPQ     R9, $0x00000002
-	JGE      l87
+	JGE      l103
 
-l88:
+l104:
 	CMPQ R9, $0x00000001
-	JL   l92
+	JL   l108
 
-l91:
+l107:
 	VMOVUPS (BX), Z0
 	VMOVUPS 64(BX), Z1
 	MOVQ    CX, R10
 	MOVQ    DX, R11
 	MOVQ    R8, R12
 	CMPQ    R12, $0x00000010
-	JL      l94
+	JL      l110
 
-l93:
+l109:
 	VMOVUPS      (R11), Z2
 	VMOVUPS      64(R11), Z3
 	VPBROADCASTD (R10), Z4
@@ -2488,9 +2799,9 @@ l93:
 	ADDQ         $0x00000200, R11
 	SUBQ         $0x00000010, R12
 	CMPQ         R12, $0x00000010
-	JGE          l93
+	JGE          l109
 
-l94:
+l110:
 	VPMULLD  (SI), Z0, Z0
 	VPSRAD   $0x0c, Z0, Z0
 	VPMULLD  64(SI), Z1, Z1
@@ -2501,9 +2812,9 @@ l94:
 	ADDQ     R8, CX
 	SUBQ     $0x00000001, R9
 	CMPQ     R9, $0x00000001
-	JGE      l91
+	JGE      l107
 
-l92:
+l108:
 	VZEROUPPER
 	RET
 
@@ -2525,498 +2836,10 @@ TEXT ·cellAVX512(SB), NOSPLIT, $0-144
 	MOVQ R10, R11
 	LEAQ (R10)(DI*2), R10
 	ADDQ DI, R10
-	CMPQ SI, $0x00000060
-	JL   l96
-
-l95:
-	PREFETCHT1 (BX)
-	PREFETCHT1 64(BX)
-	PREFETCHT1 128(BX)
-	PREFETCHT1 192(BX)
-	PREFETCHT1 256(BX)
-	PREFETCHT1 320(BX)
-	PREFETCHT1 384(BX)
-	PREFETCHT1 448(BX)
-	PREFETCHT1 512(BX)
-	PREFETCHT1 576(BX)
-	PREFETCHT1 640(BX)
-	PREFETCHT1 704(BX)
-	PREFETCHT1 768(BX)
-	PREFETCHT1 832(BX)
-	PREFETCHT1 896(BX)
-	VMOVUPS    (R8)(DI*1), Z0
-	VPADDSW    (R10)(DI*1), Z0, Z0
-	VMOVUPS    64(R8)(DI*1), Z1
-	VPADDSW    64(R10)(DI*1), Z1, Z1
-	VMOVUPS    128(R8)(DI*1), Z2
-	VPADDSW    128(R10)(DI*1), Z2, Z2
-	VMOVUPS    (R9), Z3
-	VPADDSW    (R11), Z3, Z3
-	VMOVUPS    64(R9), Z4
-	VPADDSW    64(R11), Z4, Z4
-	VMOVUPS    128(R9), Z5
-	VPADDSW    128(R11), Z5, Z5
-	VPABSW     Z0, Z6
-	VPMINUW    x1fff1fff<>+0(SB), Z6, Z6
-	VPSLLW     $0x02, Z6, Z6
-	VPMULHRSW  xbda3bda3<>+0(SB), Z6, Z7
-	VPABSW     Z1, Z8
-	VPMINUW    x1fff1fff<>+0(SB), Z8, Z8
-	VPSLLW     $0x02, Z8, Z8
-	VPMULHRSW  xbda3bda3<>+0(SB), Z8, Z9
-	VPABSW     Z2, Z10
-	VPMINUW    x1fff1fff<>+0(SB), Z10, Z10
-	VPSLLW     $0x02, Z10, Z10
-	VPMULHRSW  xbda3bda3<>+0(SB), Z10, Z11
-	VPABSW     Z3, Z12
-	VPMINUW    x1fff1fff<>+0(SB), Z12, Z12
-	VPSLLW     $0x02, Z12, Z12
-	VPMULHRSW  xbda3bda3<>+0(SB), Z12, Z13
-	VPABSW     Z4, Z14
-	VPMINUW    x1fff1fff<>+0(SB), Z14, Z14
-	VPSLLW     $0x02, Z14, Z14
-	VPMULHRSW  xbda3bda3<>+0(SB), Z14, Z15
-	VPABSW     Z5, Z16
-	VPMINUW    x1fff1fff<>+0(SB), Z16, Z16
-	VPSLLW     $0x02, Z16, Z16
-	VPMULHRSW  xbda3bda3<>+0(SB), Z16, Z17
-	VPADDW     x789e789e<>+0(SB), Z7, Z7
-	VPMULHRSW  Z6, Z7, Z7
-	VPADDW     x789e789e<>+0(SB), Z9, Z9
-	VPMULHRSW  Z8, Z9, Z9
-	VPADDW     x789e789e<>+0(SB), Z11, Z11
-	VPMULHRSW  Z10, Z11, Z11
-	VPADDW     x789e789e<>+0(SB), Z13, Z13
-	VPMULHRSW  Z12, Z13, Z13
-	VPADDW     x789e789e<>+0(SB), Z15, Z15
-	VPMULHRSW  Z14, Z15, Z15
-	VPADDW     x789e789e<>+0(SB), Z17, Z17
-	VPMULHRSW  Z16, Z17, Z17
-	VPADDW     xcc09cc09<>+0(SB), Z7, Z7
-	VPMULHRSW  Z6, Z7, Z7
-	VPADDW     xcc09cc09<>+0(SB), Z9, Z9
-	VPMULHRSW  Z8, Z9, Z9
-	VPADDW     xcc09cc09<>+0(SB), Z11, Z11
-	VPMULHRSW  Z10, Z11, Z11
-	VPADDW     xcc09cc09<>+0(SB), Z13, Z13
-	VPMULHRSW  Z12, Z13, Z13
-	VPADDW     xcc09cc09<>+0(SB), Z15, Z15
-	VPMULHRSW  Z14, Z15, Z15
-	VPADDW     xcc09cc09<>+0(SB), Z17, Z17
-	VPMULHRSW  Z16, Z17, Z17
-	VPADDW     xdff8dff8<>+0(SB), Z7, Z7
-	VPMULHRSW  Z6, Z7, Z6
-	VPADDW     xdff8dff8<>+0(SB), Z9, Z7
-	VPMULHRSW  Z8, Z7, Z7
-	VPADDW     xdff8dff8<>+0(SB), Z11, Z8
-	VPMULHRSW  Z10, Z8, Z8
-	VPADDW     xdff8dff8<>+0(SB), Z13, Z9
-	VPMULHRSW  Z12, Z9, Z9
-	VPADDW     xdff8dff8<>+0(SB), Z15, Z10
-	VPMULHRSW  Z14, Z10, Z10
-	VPADDW     xdff8dff8<>+0(SB), Z17, Z11
-	VPMULHRSW  Z16, Z11, Z11
-	VPSLLW     $0x02, Z6, Z6
-	VPADDW     x7fff7fff<>+0(SB), Z6, Z6
-	VPSLLW     $0x02, Z7, Z7
-	VPADDW     x7fff7fff<>+0(SB), Z7, Z7
-	VPSLLW     $0x02, Z8, Z8
-	VPADDW     x7fff7fff<>+0(SB), Z8, Z8
-	VPSLLW     $0x02, Z9, Z9
-	VPADDW     x7fff7fff<>+0(SB), Z9, Z9
-	VPSLLW     $0x02, Z10, Z10
-	VPADDW     x7fff7fff<>+0(SB), Z10, Z10
-	VPSLLW     $0x02, Z11, Z11
-	VPADDW     x7fff7fff<>+0(SB), Z11, Z11
-	VPMULHRSW  Z6, Z6, Z6
-	VPMULHRSW  Z7, Z7, Z7
-	VPMULHRSW  Z8, Z8, Z8
-	VPMULHRSW  Z9, Z9, Z9
-	VPMULHRSW  Z10, Z10, Z10
-	VPMULHRSW  Z11, Z11, Z11
-	VPMULHRSW  Z6, Z6, Z6
-	VPMULHRSW  Z7, Z7, Z7
-	VPMULHRSW  Z8, Z8, Z8
-	VPMULHRSW  Z9, Z9, Z9
-	VPMULHRSW  Z10, Z10, Z10
-	VPMULHRSW  Z11, Z11, Z11
-	VXORPS     x7fff7fff<>+0(SB), Z6, Z6
-	VPSRAW     $0x0f, Z0, Z0
-	VXORPS     Z0, Z6, Z6
-	VXORPS     x7fff7fff<>+0(SB), Z7, Z7
-	VPSRAW     $0x0f, Z1, Z0
-	VXORPS     Z0, Z7, Z7
-	VXORPS     x7fff7fff<>+0(SB), Z8, Z8
-	VPSRAW     $0x0f, Z2, Z0
-	VXORPS     Z0, Z8, Z8
-	VXORPS     x7fff7fff<>+0(SB), Z9, Z9
-	VPSRAW     $0x0f, Z3, Z0
-	VXORPS     Z0, Z9, Z9
-	VXORPS     x7fff7fff<>+0(SB), Z10, Z10
-	VPSRAW     $0x0f, Z4, Z0
-	VXORPS     Z0, Z10, Z10
-	VXORPS     x7fff7fff<>+0(SB), Z11, Z11
-	VPSRAW     $0x0f, Z5, Z0
-	VXORPS     Z0, Z11, Z11
-	VPSRAW     $0x01, Z6, Z0
-	VPADDW     x40004000<>+0(SB), Z0, Z0
-	VPMULHRSW  (DX)(DI*1), Z0, Z0
-	VMOVUPS    Z0, (DX)(DI*1)
-	VPSRAW     $0x01, Z7, Z1
-	VPADDW     x40004000<>+0(SB), Z1, Z1
-	VPMULHRSW  64(DX)(DI*1), Z1, Z1
-	VMOVUPS    Z1, 64(DX)(DI*1)
-	VPSRAW     $0x01, Z8, Z2
-	VPADDW     x40004000<>+0(SB), Z2, Z2
-	VPMULHRSW  128(DX)(DI*1), Z2, Z2
-	VMOVUPS    Z2, 128(DX)(DI*1)
-	VMOVUPS    (R8), Z3
-	VPADDSW    (R10), Z3, Z3
-	VMOVUPS    64(R8), Z4
-	VPADDSW    64(R10), Z4, Z4
-	VMOVUPS    128(R8), Z5
-	VPADDSW    128(R10), Z5, Z5
-	VMOVUPS    (R9)(DI*1), Z6
-	VPADDSW    (R11)(DI*1), Z6, Z6
-	VMOVUPS    64(R9)(DI*1), Z7
-	VPADDSW    64(R11)(DI*1), Z7, Z7
-	VMOVUPS    128(R9)(DI*1), Z8
-	VPADDSW    128(R11)(DI*1), Z8, Z8
-	VPABSW     Z3, Z12
-	VPMINUW    x1fff1fff<>+0(SB), Z12, Z12
-	VPSLLW     $0x02, Z12, Z12
-	VPMULHRSW  xbda3bda3<>+0(SB), Z12, Z13
-	VPABSW     Z4, Z14
-	VPMINUW    x1fff1fff<>+0(SB), Z14, Z14
-	VPSLLW     $0x02, Z14, Z14
-	VPMULHRSW  xbda3bda3<>+0(SB), Z14, Z15
-	VPABSW     Z5, Z16
-	VPMINUW    x1fff1fff<>+0(SB), Z16, Z16
-	VPSLLW     $0x02, Z16, Z16
-	VPMULHRSW  xbda3bda3<>+0(SB), Z16, Z17
-	VPABSW     Z6, Z18
-	VPMINUW    x1fff1fff<>+0(SB), Z18, Z18
-	VPSLLW     $0x02, Z18, Z18
-	VPMULHRSW  xbda3bda3<>+0(SB), Z18, Z19
-	VPABSW     Z7, Z20
-	VPMINUW    x1fff1fff<>+0(SB), Z20, Z20
-	VPSLLW     $0x02, Z20, Z20
-	VPMULHRSW  xbda3bda3<>+0(SB), Z20, Z21
-	VPABSW     Z8, Z22
-	VPMINUW    x1fff1fff<>+0(SB), Z22, Z22
-	VPSLLW     $0x02, Z22, Z22
-	VPMULHRSW  xbda3bda3<>+0(SB), Z22, Z23
-	VPADDW     x789e789e<>+0(SB), Z13, Z13
-	VPMULHRSW  Z12, Z13, Z13
-	VPADDW     x789e789e<>+0(SB), Z15, Z15
-	VPMULHRSW  Z14, Z15, Z15
-	VPADDW     x789e789e<>+0(SB), Z17, Z17
-	VPMULHRSW  Z16, Z17, Z17
-	VPADDW     x789e789e<>+0(SB), Z19, Z19
-	VPMULHRSW  Z18, Z19, Z19
-	VPADDW     x789e789e<>+0(SB), Z21, Z21
-	VPMULHRSW  Z20, Z21, Z21
-	VPADDW     x789e789e<>+0(SB), Z23, Z23
-	VPMULHRSW  Z22, Z23, Z23
-	VPADDW     xcc09cc09<>+0(SB), Z13, Z13
-	VPMULHRSW  Z12, Z13, Z13
-	VPADDW     xcc09cc09<>+0(SB), Z15, Z15
-	VPMULHRSW  Z14, Z15, Z15
-	VPADDW     xcc09cc09<>+0(SB), Z17, Z17
-	VPMULHRSW  Z16, Z17, Z17
-	VPADDW     xcc09cc09<>+0(SB), Z19, Z19
-	VPMULHRSW  Z18, Z19, Z19
-	VPADDW     xcc09cc09<>+0(SB), Z21, Z21
-	VPMULHRSW  Z20, Z21, Z21
-	VPADDW     xcc09cc09<>+0(SB), Z23, Z23
-	VPMULHRSW  Z22, Z23, Z23
-	VPADDW     xdff8dff8<>+0(SB), Z13, Z13
-	VPMULHRSW  Z12, Z13, Z12
-	VPADDW     xdff8dff8<>+0(SB), Z15, Z13
-	VPMULHRSW  Z14, Z13, Z13
-	VPADDW     xdff8dff8<>+0(SB), Z17, Z14
-	VPMULHRSW  Z16, Z14, Z14
-	VPADDW     xdff8dff8<>+0(SB), Z19, Z15
-	VPMULHRSW  Z18, Z15, Z15
-	VPADDW     xdff8dff8<>+0(SB), Z21, Z16
-	VPMULHRSW  Z20, Z16, Z16
-	VPADDW     xdff8dff8<>+0(SB), Z23, Z17
-	VPMULHRSW  Z22, Z17, Z17
-	VPSLLW     $0x02, Z12, Z12
-	VPADDW     x7fff7fff<>+0(SB), Z12, Z12
-	VPSLLW     $0x02, Z13, Z13
-	VPADDW     x7fff7fff<>+0(SB), Z13, Z13
-	VPSLLW     $0x02, Z14, Z14
-	VPADDW     x7fff7fff<>+0(SB), Z14, Z14
-	VPSLLW     $0x02, Z15, Z15
-	VPADDW     x7fff7fff<>+0(SB), Z15, Z15
-	VPSLLW     $0x02, Z16, Z16
-	VPADDW     x7fff7fff<>+0(SB), Z16, Z16
-	VPSLLW     $0x02, Z17, Z17
-	VPADDW     x7fff7fff<>+0(SB), Z17, Z17
-	VPMULHRSW  Z12, Z12, Z12
-	VPMULHRSW  Z13, Z13, Z13
-	VPMULHRSW  Z14, Z14, Z14
-	VPMULHRSW  Z15, Z15, Z15
-	VPMULHRSW  Z16, Z16, Z16
-	VPMULHRSW  Z17, Z17, Z17
-	VPMULHRSW  Z12, Z12, Z12
-	VPMULHRSW  Z13, Z13, Z13
-	VPMULHRSW  Z14, Z14, Z14
-	VPMULHRSW  Z15, Z15, Z15
-	VPMULHRSW  Z16, Z16, Z16
-	VPMULHRSW  Z17, Z17, Z17
-	VXORPS     x7fff7fff<>+0(SB), Z12, Z12
-	VPSRAW     $0x0f, Z3, Z3
-	VXORPS     Z3, Z12, Z12
-	VXORPS     x7fff7fff<>+0(SB), Z13, Z13
-	VPSRAW     $0x0f, Z4, Z3
-	VXORPS     Z3, Z13, Z13
-	VXORPS     x7fff7fff<>+0(SB), Z14, Z14
-	VPSRAW     $0x0f, Z5, Z3
-	VXORPS     Z3, Z14, Z14
-	VXORPS     x7fff7fff<>+0(SB), Z15, Z15
-	VPSRAW     $0x0f, Z6, Z3
-	VXORPS     Z3, Z15, Z15
-	VXORPS     x7fff7fff<>+0(SB), Z16, Z16
-	VPSRAW     $0x0f, Z7, Z3
-	VXORPS     Z3, Z16, Z16
-	VXORPS     x7fff7fff<>+0(SB), Z17, Z17
-	VPSRAW     $0x0f, Z8, Z3
-	VXORPS     Z3, Z17, Z17
-	VPSRAW     $0x01, Z9, Z3
-	VPADDW     x40004000<>+0(SB), Z3, Z3
-	VPMULHRSW  Z3, Z12, Z3
-	VPMULHRSW  x08000800<>+0(SB), Z3, Z3
-	VPSRAW     $0x01, Z10, Z4
-	VPADDW     x40004000<>+0(SB), Z4, Z4
-	VPMULHRSW  Z4, Z13, Z4
-	VPMULHRSW  x08000800<>+0(SB), Z4, Z4
-	VPSRAW     $0x01, Z11, Z5
-	VPADDW     x40004000<>+0(SB), Z5, Z5
-	VPMULHRSW  Z5, Z14, Z5
-	VPMULHRSW  x08000800<>+0(SB), Z5, Z5
-	VPABSW     Z0, Z6
-	VPMINUW    x1fff1fff<>+0(SB), Z6, Z6
-	VPSLLW     $0x02, Z6, Z6
-	VPMULHRSW  xbda3bda3<>+0(SB), Z6, Z7
-	VPABSW     Z1, Z8
-	VPMINUW    x1fff1fff<>+0(SB), Z8, Z8
-	VPSLLW     $0x02, Z8, Z8
-	VPMULHRSW  xbda3bda3<>+0(SB), Z8, Z9
-	VPABSW     Z2, Z10
-	VPMINUW    x1fff1fff<>+0(SB), Z10, Z10
-	VPSLLW     $0x02, Z10, Z10
-	VPMULHRSW  xbda3bda3<>+0(SB), Z10, Z11
-	VPADDW     x789e789e<>+0(SB), Z7, Z7
-	VPMULHRSW  Z6, Z7, Z7
-	VPADDW     x789e789e<>+0(SB), Z9, Z9
-	VPMULHRSW  Z8, Z9, Z9
-	VPADDW     x789e789e<>+0(SB), Z11, Z11
-	VPMULHRSW  Z10, Z11, Z11
-	VPADDW     xcc09cc09<>+0(SB), Z7, Z7
-	VPMULHRSW  Z6, Z7, Z7
-	VPADDW     xcc09cc09<>+0(SB), Z9, Z9
-	VPMULHRSW  Z8, Z9, Z9
-	VPADDW     xcc09cc09<>+0(SB), Z11, Z11
-	VPMULHRSW  Z10, Z11, Z11
-	VPADDW     xdff8dff8<>+0(SB), Z7, Z7
-	VPMULHRSW  Z6, Z7, Z6
-	VPADDW     xdff8dff8<>+0(SB), Z9, Z7
-	VPMULHRSW  Z8, Z7, Z7
-	VPADDW     xdff8dff8<>+0(SB), Z11, Z8
-	VPMULHRSW  Z10, Z8, Z8
-	VPSLLW     $0x02, Z6, Z6
-	VPADDW     x7fff7fff<>+0(SB), Z6, Z6
-	VPSLLW     $0x02, Z7, Z7
-	VPADDW     x7fff7fff<>+0(SB), Z7, Z7
-	VPSLLW     $0x02, Z8, Z8
-	VPADDW     x7fff7fff<>+0(SB), Z8, Z8
-	VPMULHRSW  Z6, Z6, Z6
-	VPMULHRSW  Z7, Z7, Z7
-	VPMULHRSW  Z8, Z8, Z8
-	VPMULHRSW  Z6, Z6, Z6
-	VPMULHRSW  Z7, Z7, Z7
-	VPMULHRSW  Z8, Z8, Z8
-	VXORPS     x7fff7fff<>+0(SB), Z6, Z6
-	VPSRAW     $0x0f, Z0, Z0
-	VXORPS     Z0, Z6, Z6
-	VXORPS     x7fff7fff<>+0(SB), Z7, Z7
-	VPSRAW     $0x0f, Z1, Z0
-	VXORPS     Z0, Z7, Z7
-	VXORPS     x7fff7fff<>+0(SB), Z8, Z8
-	VPSRAW     $0x0f, Z2, Z0
-	VXORPS     Z0, Z8, Z8
-	VPSRAW     $0x01, Z15, Z0
-	VPADDW     x40004000<>+0(SB), Z0, Z0
-	VPMULHRSW  (DX), Z0, Z0
-	VPMULHRSW  x08000800<>+0(SB), Z6, Z1
-	VPADDW     Z3, Z1, Z1
-	VPADDSW    Z0, Z1, Z0
-	VMOVUPS    Z0, (DX)
-	VPSRAW     $0x01, Z16, Z1
-	VPADDW     x40004000<>+0(SB), Z1, Z1
-	VPMULHRSW  64(DX), Z1, Z1
-	VPMULHRSW  x08000800<>+0(SB), Z7, Z2
-	VPADDW     Z4, Z2, Z2
-	VPADDSW    Z1, Z2, Z1
-	VMOVUPS    Z1, 64(DX)
-	VPSRAW     $0x01, Z17, Z2
-	VPADDW     x40004000<>+0(SB), Z2, Z2
-	VPMULHRSW  128(DX), Z2, Z2
-	VPMULHRSW  x08000800<>+0(SB), Z8, Z3
-	VPADDW     Z5, Z3, Z3
-	VPADDSW    Z2, Z3, Z2
-	VMOVUPS    Z2, 128(DX)
-	VMOVUPS    (R9)(DI*2), Z3
-	VPADDSW    (R11)(DI*2), Z3, Z3
-	VMOVUPS    64(R9)(DI*2), Z4
-	VPADDSW    64(R11)(DI*2), Z4, Z4
-	VMOVUPS    128(R9)(DI*2), Z5
-	VPADDSW    128(R11)(DI*2), Z5, Z5
-	VPABSW     Z3, Z6
-	VPMINUW    x1fff1fff<>+0(SB), Z6, Z6
-	VPSLLW     $0x02, Z6, Z6
-	VPMULHRSW  xbda3bda3<>+0(SB), Z6, Z7
-	VPABSW     Z4, Z8
-	VPMINUW    x1fff1fff<>+0(SB), Z8, Z8
-	VPSLLW     $0x02, Z8, Z8
-	VPMULHRSW  xbda3bda3<>+0(SB), Z8, Z9
-	VPABSW     Z5, Z10
-	VPMINUW    x1fff1fff<>+0(SB), Z10, Z10
-	VPSLLW     $0x02, Z10, Z10
-	VPMULHRSW  xbda3bda3<>+0(SB), Z10, Z11
-	VPABSW     Z0, Z12
-	VPMINUW    x1fff1fff<>+0(SB), Z12, Z12
-	VPSLLW     $0x02, Z12, Z12
-	VPMULHRSW  xbda3bda3<>+0(SB), Z12, Z13
-	VPABSW     Z1, Z14
-	VPMINUW    x1fff1fff<>+0(SB), Z14, Z14
-	VPSLLW     $0x02, Z14, Z14
-	VPMULHRSW  xbda3bda3<>+0(SB), Z14, Z15
-	VPABSW     Z2, Z16
-	VPMINUW    x1fff1fff<>+0(SB), Z16, Z16
-	VPSLLW     $0x02, Z16, Z16
-	VPMULHRSW  xbda3bda3<>+0(SB), Z16, Z17
-	VPADDW     x789e789e<>+0(SB), Z7, Z7
-	VPMULHRSW  Z6, Z7, Z7
-	VPADDW     x789e789e<>+0(SB), Z9, Z9
-	VPMULHRSW  Z8, Z9, Z9
-	VPADDW     x789e789e<>+0(SB), Z11, Z11
-	VPMULHRSW  Z10, Z11, Z11
-	VPADDW     x789e789e<>+0(SB), Z13, Z13
-	VPMULHRSW  Z12, Z13, Z13
-	VPADDW     x789e789e<>+0(SB), Z15, Z15
-	VPMULHRSW  Z14, Z15, Z15
-	VPADDW     x789e789e<>+0(SB), Z17, Z17
-	VPMULHRSW  Z16, Z17, Z17
-	VPADDW     xcc09cc09<>+0(SB), Z7, Z7
-	VPMULHRSW  Z6, Z7, Z7
-	VPADDW     xcc09cc09<>+0(SB), Z9, Z9
-	VPMULHRSW  Z8, Z9, Z9
-	VPADDW     xcc09cc09<>+0(SB), Z11, Z11
-	VPMULHRSW  Z10, Z11, Z11
-	VPADDW     xcc09cc09<>+0(SB), Z13, Z13
-	VPMULHRSW  Z12, Z13, Z13
-	VPADDW     xcc09cc09<>+0(SB), Z15, Z15
-	VPMULHRSW  Z14, Z15, Z15
-	VPADDW     xcc09cc09<>+0(SB), Z17, Z17
-	VPMULHRSW  Z16, Z17, Z17
-	VPADDW     xdff8dff8<>+0(SB), Z7, Z7
-	VPMULHRSW  Z6, Z7, Z6
-	VPADDW     xdff8dff8<>+0(SB), Z9, Z7
-	VPMULHRSW  Z8, Z7, Z7
-	VPADDW     xdff8dff8<>+0(SB), Z11, Z8
-	VPMULHRSW  Z10, Z8, Z8
-	VPADDW     xdff8dff8<>+0(SB), Z13, Z9
-	VPMULHRSW  Z12, Z9, Z9
-	VPADDW     xdff8dff8<>+0(SB), Z15, Z10
-	VPMULHRSW  Z14, Z10, Z10
-	VPADDW     xdff8dff8<>+0(SB), Z17, Z11
-	VPMULHRSW  Z16, Z11, Z11
-	VPSLLW     $0x02, Z6, Z6
-	VPADDW     x7fff7fff<>+0(SB), Z6, Z6
-	VPSLLW     $0x02, Z7, Z7
-	VPADDW     x7fff7fff<>+0(SB), Z7, Z7
-	VPSLLW     $0x02, Z8, Z8
-	VPADDW     x7fff7fff<>+0(SB), Z8, Z8
-	VPSLLW     $0x02, Z9, Z9
-	VPADDW     x7fff7fff<>+0(SB), Z9, Z9
-	VPSLLW     $0x02, Z10, Z10
-	VPADDW     x7fff7fff<>+0(SB), Z10, Z10
-	VPSLLW     $0x02, Z11, Z11
-	VPADDW     x7fff7fff<>+0(SB), Z11, Z11
-	VPMULHRSW  Z6, Z6, Z6
-	VPMULHRSW  Z7, Z7, Z7
-	VPMULHRSW  Z8, Z8, Z8
-	VPMULHRSW  Z9, Z9, Z9
-	VPMULHRSW  Z10, Z10, Z10
-	VPMULHRSW  Z11, Z11, Z11
-	VPMULHRSW  Z6, Z6, Z6
-	VPMULHRSW  Z7, Z7, Z7
-	VPMULHRSW  Z8, Z8, Z8
-	VPMULHRSW  Z9, Z9, Z9
-	VPMULHRSW  Z10, Z10, Z10
-	VPMULHRSW  Z11, Z11, Z11
-	VXORPS     x7fff7fff<>+0(SB), Z6, Z6
-	VPSRAW     $0x0f, Z3, Z3
-	VXORPS     Z3, Z6, Z6
-	VXORPS     x7fff7fff<>+0(SB), Z7, Z7
-	VPSRAW     $0x0f, Z4, Z3
-	VXORPS     Z3, Z7, Z7
-	VXORPS     x7fff7fff<>+0(SB), Z8, Z8
-	VPSRAW     $0x0f, Z5, Z3
-	VXORPS     Z3, Z8, Z8
-	VXORPS     x7fff7fff<>+0(SB), Z9, Z9
-	VPSRAW     $0x0f, Z0, Z0
-	VXORPS     Z0, Z9, Z9
-	VXORPS     x7fff7fff<>+0(SB), Z10, Z10
-	VPSRAW     $0x0f, Z1, Z0
-	VXORPS     Z0, Z10, Z10
-	VXORPS     x7fff7fff<>+0(SB), Z11, Z11
-	VPSRAW     $0x0f, Z2, Z0
-	VXORPS     Z0, Z11, Z11
-	VPSRAW     $0x01, Z6, Z0
-	VPADDW     x40004000<>+0(SB), Z0, Z0
-	VPMULHRSW  Z0, Z9, Z0
-	VPMULHRSW  x08000800<>+0(SB), Z0, Z1
-	VMOVUPS    Z1, (CX)
-	VPMULHRSW  x007f007f<>+0(SB), Z0, Z0
-	VPADDW     x00800080<>+0(SB), Z0, Z0
-	VPMOVUSWB  Z0, (AX)
-	VPSRAW     $0x01, Z7, Z0
-	VPADDW     x40004000<>+0(SB), Z0, Z0
-	VPMULHRSW  Z0, Z10, Z0
-	VPMULHRSW  x08000800<>+0(SB), Z0, Z1
-	VMOVUPS    Z1, 64(CX)
-	VPMULHRSW  x007f007f<>+0(SB), Z0, Z0
-	VPADDW     x00800080<>+0(SB), Z0, Z0
-	VPMOVUSWB  Z0, 32(AX)
-	VPSRAW     $0x01, Z8, Z0
-	VPADDW     x40004000<>+0(SB), Z0, Z0
-	VPMULHRSW  Z0, Z11, Z0
-	VPMULHRSW  x08000800<>+0(SB), Z0, Z1
-	VMOVUPS    Z1, 128(CX)
-	VPMULHRSW  x007f007f<>+0(SB), Z0, Z0
-	VPADDW     x00800080<>+0(SB), Z0, Z0
-	VPMOVUSWB  Z0, 64(AX)
-	ADDQ       $0x000000c0, CX
-	ADDQ       $0x000000c0, DX
-	ADDQ       $0x00000060, AX
-	ADDQ       $0x000003c0, BX
-	ADDQ       $0x000000c0, R9
-	ADDQ       $0x000000c0, R8
-	ADDQ       $0x000000c0, R11
-	ADDQ       $0x000000c0, R10
-	SUBQ       $0x00000060, SI
-	CMPQ       SI, $0x00000060
-	JGE        l95
-
-l96:
 	CMPQ SI, $0x00000040
-	JL   l98
+	JL   l112
 
-l97:
+l111:
 	PREFETCHT1 (BX)
 	PREFETCHT1 64(BX)
 	PREFETCHT1 128(BX)
@@ -3341,13 +3164,13 @@ l97:
 	ADDQ       $0x00000080, R10
 	SUBQ       $0x00000040, SI
 	CMPQ       SI, $0x00000040
-	JGE        l97
+	JGE        l111
 
-l98:
+l112:
 	CMPQ SI, $0x00000020
-	JL   l100
+	JL   l114
 
-l99:
+l113:
 	PREFETCHT1 (BX)
 	PREFETCHT1 64(BX)
 	PREFETCHT1 128(BX)
@@ -3515,9 +3338,9 @@ l99:
 	ADDQ       $0x00000040, R10
 	SUBQ       $0x00000020, SI
 	CMPQ       SI, $0x00000020
-	JGE        l99
+	JGE        l113
 
-l100:
+l114:
 	VZEROUPPER
 	RET
 
@@ -3528,9 +3351,9 @@ TEXT ·squashAVX512(SB), NOSPLIT, $0-48
 	MOVQ src_base+24(FP), CX
 	MOVQ src_len+32(FP), DX
 	CMPQ DX, $0x00000020
-	JL   l102
+	JL   l116
 
-l101:
+l115:
 	VMOVUPS   (CX), Z0
 	VPABSW    Z0, Z1
 	VPMINUW   x1fff1fff<>+0(SB), Z1, Z1
@@ -3556,9 +3379,9 @@ l101:
 	ADDQ      $0x00000020, AX
 	SUBQ      $0x00000020, DX
 	CMPQ      DX, $0x00000020
-	JGE       l101
+	JGE       l115
 
-l102:
+l116:
 	VZEROUPPER
 	RET
 
@@ -3569,9 +3392,9 @@ TEXT ·rectifyAVX512(SB), NOSPLIT, $0-48
 	MOVQ src_base+24(FP), CX
 	MOVQ src_len+32(FP), DX
 	CMPQ DX, $0x00000020
-	JL   l104
+	JL   l118
 
-l103:
+l117:
 	VMOVUPS   (CX), Z0
 	VPMAXSW   x00000000<>+0(SB), Z0, Z0
 	VPMULHRSW x02000200<>+0(SB), Z0, Z0
@@ -3580,9 +3403,9 @@ l103:
 	ADDQ      $0x00000020, AX
 	SUBQ      $0x00000020, DX
 	CMPQ      DX, $0x00000020
-	JGE       l103
+	JGE       l117
 
-l104:
+l118:
 	VZEROUPPER
 	RET
 
@@ -3596,9 +3419,9 @@ TEXT ·addScaledAVX512(SB), NOSPLIT, $0-50
 	VPBROADCASTW X0, Z0
 	MOVQ         dst_len+8(FP), DX
 	CMPQ         DX, $0x00000020
-	JL           l106
+	JL           l120
 
-l105:
+l119:
 	VPMULHRSW (CX), Z0, Z1
 	VPADDSW   (AX), Z1, Z1
 	VMOVUPS   Z1, (AX)
@@ -3606,9 +3429,9 @@ l105:
 	ADDQ      $0x00000040, CX
 	SUBQ      $0x00000020, DX
 	CMPQ      DX, $0x00000020
-	JGE       l105
+	JGE       l119
 
-l106:
+l120:
 	VZEROUPPER
 	RET
 
@@ -3622,9 +3445,9 @@ TEXT ·sumScaledAVX512(SB), NOSPLIT, $0-58
 	MOVQ         dst_len+8(FP), CX
 	XORQ         DX, DX
 	CMPQ         CX, $0x00000080
-	JL           l108
+	JL           l122
 
-l107:
+l121:
 	VMOVUPS x00000000<>+0(SB), Z1
 	VMOVUPS x00000000<>+0(SB), Z2
 	VMOVUPS x00000000<>+0(SB), Z3
@@ -3634,9 +3457,9 @@ l107:
 	ADDQ    DX, SI
 	MOVQ    rows_len+32(FP), DI
 	CMPQ    DI, $0x00000001
-	JL      l110
+	JL      l124
 
-l109:
+l123:
 	MOVQ      (BX), R8
 	VPMULHRSW (R8)(SI*2), Z0, Z5
 	VPADDSW   Z5, Z1, Z1
@@ -3649,9 +3472,9 @@ l109:
 	ADDQ      $0x00000018, BX
 	SUBQ      $0x00000001, DI
 	CMPQ      DI, $0x00000001
-	JGE       l109
+	JGE       l123
 
-l110:
+l124:
 	VMOVUPS Z1, (AX)(DX*2)
 	VMOVUPS Z2, 64(AX)(DX*2)
 	VMOVUPS Z3, 128(AX)(DX*2)
@@ -3659,13 +3482,13 @@ l110:
 	ADDQ    $0x00000080, DX
 	SUBQ    $0x00000080, CX
 	CMPQ    CX, $0x00000080
-	JGE     l107
+	JGE     l121
 
-l108:
+l122:
 	CMPQ CX, $0x00000060
-	JL   l112
+	JL   l126
 
-l111:
+l125:
 	VMOVUPS x00000000<>+0(SB), Z1
 	VMOVUPS x00000000<>+0(SB), Z2
 	VMOVUPS x00000000<>+0(SB), Z3
@@ -3674,9 +3497,9 @@ l111:
 	ADDQ    DX, SI
 	MOVQ    rows_len+32(FP), DI
 	CMPQ    DI, $0x00000001
-	JL      l114
+	JL      l128
 
-l113:
+l127:
 	MOVQ      (BX), R8
 	VPMULHRSW (R8)(SI*2), Z0, Z4
 	VPADDSW   Z4, Z1, Z1
@@ -3687,22 +3510,22 @@ l113:
 	ADDQ      $0x00000018, BX
 	SUBQ      $0x00000001, DI
 	CMPQ      DI, $0x00000001
-	JGE       l113
+	JGE       l127
 
-l114:
+l128:
 	VMOVUPS Z1, (AX)(DX*2)
 	VMOVUPS Z2, 64(AX)(DX*2)
 	VMOVUPS Z3, 128(AX)(DX*2)
 	ADDQ    $0x00000060, DX
 	SUBQ    $0x00000060, CX
 	CMPQ    CX, $0x00000060
-	JGE     l111
+	JGE     l125
 
-l112:
+l126:
 	CMPQ CX, $0x00000040
-	JL   l116
+	JL   l130
 
-l115:
+l129:
 	VMOVUPS x00000000<>+0(SB), Z1
 	VMOVUPS x00000000<>+0(SB), Z2
 	MOVQ    rows_base+24(FP), BX
@@ -3710,9 +3533,9 @@ l115:
 	ADDQ    DX, SI
 	MOVQ    rows_len+32(FP), DI
 	CMPQ    DI, $0x00000001
-	JL      l118
+	JL      l132
 
-l117:
+l131:
 	MOVQ      (BX), R8
 	VPMULHRSW (R8)(SI*2), Z0, Z3
 	VPADDSW   Z3, Z1, Z1
@@ -3721,46 +3544,46 @@ l117:
 	ADDQ      $0x00000018, BX
 	SUBQ      $0x00000001, DI
 	CMPQ      DI, $0x00000001
-	JGE       l117
+	JGE       l131
 
-l118:
+l132:
 	VMOVUPS Z1, (AX)(DX*2)
 	VMOVUPS Z2, 64(AX)(DX*2)
 	ADDQ    $0x00000040, DX
 	SUBQ    $0x00000040, CX
 	CMPQ    CX, $0x00000040
-	JGE     l115
+	JGE     l129
 
-l116:
+l130:
 	CMPQ CX, $0x00000020
-	JL   l120
+	JL   l134
 
-l119:
+l133:
 	VMOVUPS x00000000<>+0(SB), Z1
 	MOVQ    rows_base+24(FP), BX
 	MOVQ    from+48(FP), SI
 	ADDQ    DX, SI
 	MOVQ    rows_len+32(FP), DI
 	CMPQ    DI, $0x00000001
-	JL      l122
+	JL      l136
 
-l121:
+l135:
 	MOVQ      (BX), R8
 	VPMULHRSW (R8)(SI*2), Z0, Z2
 	VPADDSW   Z2, Z1, Z1
 	ADDQ      $0x00000018, BX
 	SUBQ      $0x00000001, DI
 	CMPQ      DI, $0x00000001
-	JGE       l121
+	JGE       l135
 
-l122:
+l136:
 	VMOVUPS Z1, (AX)(DX*2)
 	ADDQ    $0x00000020, DX
 	SUBQ    $0x00000020, CX
 	CMPQ    CX, $0x00000020
-	JGE     l119
+	JGE     l133
 
-l120:
+l134:
 	VZEROUPPER
 	RET
 
@@ -3772,9 +3595,9 @@ TEXT ·addRowsAVX512(SB), NOSPLIT, $0-72
 	MOVQ dst_len+8(FP), DX
 	XORQ BX, BX
 	CMPQ DX, $0x00000080
-	JL   l124
+	JL   l138
 
-l123:
+l137:
 	VMOVUPS x00000000<>+0(SB), Z0
 	VMOVUPS x00000000<>+0(SB), Z1
 	VMOVUPS x00000000<>+0(SB), Z2
@@ -3784,9 +3607,9 @@ l123:
 	ADDQ    BX, SI
 	MOVQ    indexes_len+56(FP), R8
 	CMPQ    R8, $0x00000001
-	JL      l126
+	JL      l140
 
-l125:
+l139:
 	MOVLQSX   (DI), R9
 	IMULQ     AX, R9
 	VPMOVSXBW (SI)(R9*1), Z4
@@ -3800,9 +3623,9 @@ l125:
 	ADDQ      $0x00000004, DI
 	SUBQ      $0x00000001, R8
 	CMPQ      R8, $0x00000001
-	JGE       l125
+	JGE       l139
 
-l126:
+l140:
 	VPMAXSW xfc00fc00<>+0(SB), Z0, Z0
 	VPMINSW x03ff03ff<>+0(SB), Z0, Z0
 	VPSLLW  $0x05, Z0, Z0
@@ -3826,13 +3649,13 @@ l126:
 	ADDQ    $0x00000080, BX
 	SUBQ    $0x00000080, DX
 	CMPQ    DX, $0x00000080
-	JGE     l123
+	JGE     l137
 
-l124:
+l138:
 	CMPQ DX, $0x00000060
-	JL   l128
+	JL   l142
 
-l127:
+l141:
 	VMOVUPS x00000000<>+0(SB), Z0
 	VMOVUPS x00000000<>+0(SB), Z1
 	VMOVUPS x00000000<>+0(SB), Z2
@@ -3841,9 +3664,9 @@ l127:
 	ADDQ    BX, SI
 	MOVQ    indexes_len+56(FP), R8
 	CMPQ    R8, $0x00000001
-	JL      l130
+	JL      l144
 
-l129:
+l143:
 	MOVLQSX   (DI), R9
 	IMULQ     AX, R9
 	VPMOVSXBW (SI)(R9*1), Z3
@@ -3855,9 +3678,9 @@ l129:
 	ADDQ      $0x00000004, DI
 	SUBQ      $0x00000001, R8
 	CMPQ      R8, $0x00000001
-	JGE       l129
+	JGE       l143
 
-l130:
+l144:
 	VPMAXSW xfc00fc00<>+0(SB), Z0, Z0
 	VPMINSW x03ff03ff<>+0(SB), Z0, Z0
 	VPSLLW  $0x05, Z0, Z0
@@ -3876,13 +3699,13 @@ l130:
 	ADDQ    $0x00000060, BX
 	SUBQ    $0x00000060, DX
 	CMPQ    DX, $0x00000060
-	JGE     l127
+	JGE     l141
 
-l128:
+l142:
 	CMPQ DX, $0x00000040
-	JL   l132
+	JL   l146
 
-l131:
+l145:
 	VMOVUPS x00000000<>+0(SB), Z0
 	VMOVUPS x00000000<>+0(SB), Z1
 	MOVQ    table_base+24(FP), SI
@@ -3890,9 +3713,9 @@ l131:
 	ADDQ    BX, SI
 	MOVQ    indexes_len+56(FP), R8
 	CMPQ    R8, $0x00000001
-	JL      l134
+	JL      l148
 
-l133:
+l147:
 	MOVLQSX   (DI), R9
 	IMULQ     AX, R9
 	VPMOVSXBW (SI)(R9*1), Z2
@@ -3902,9 +3725,9 @@ l133:
 	ADDQ      $0x00000004, DI
 	SUBQ      $0x00000001, R8
 	CMPQ      R8, $0x00000001
-	JGE       l133
+	JGE       l147
 
-l134:
+l148:
 	VPMAXSW xfc00fc00<>+0(SB), Z0, Z0
 	VPMINSW x03ff03ff<>+0(SB), Z0, Z0
 	VPSLLW  $0x05, Z0, Z0
@@ -3918,22 +3741,22 @@ l134:
 	ADDQ    $0x00000040, BX
 	SUBQ    $0x00000040, DX
 	CMPQ    DX, $0x00000040
-	JGE     l131
+	JGE     l145
 
-l132:
+l146:
 	CMPQ DX, $0x00000020
-	JL   l136
+	JL   l150
 
-l135:
+l149:
 	VMOVUPS x00000000<>+0(SB), Z0
 	MOVQ    table_base+24(FP), SI
 	MOVQ    indexes_base+48(FP), DI
 	ADDQ    BX, SI
 	MOVQ    indexes_len+56(FP), R8
 	CMPQ    R8, $0x00000001
-	JL      l138
+	JL      l152
 
-l137:
+l151:
 	MOVLQSX   (DI), R9
 	IMULQ     AX, R9
 	VPMOVSXBW (SI)(R9*1), Z1
@@ -3941,9 +3764,9 @@ l137:
 	ADDQ      $0x00000004, DI
 	SUBQ      $0x00000001, R8
 	CMPQ      R8, $0x00000001
-	JGE       l137
+	JGE       l151
 
-l138:
+l152:
 	VPMAXSW xfc00fc00<>+0(SB), Z0, Z0
 	VPMINSW x03ff03ff<>+0(SB), Z0, Z0
 	VPSLLW  $0x05, Z0, Z0
@@ -3952,9 +3775,9 @@ l138:
 	ADDQ    $0x00000020, BX
 	SUBQ    $0x00000020, DX
 	CMPQ    DX, $0x00000020
-	JGE     l135
+	JGE     l149
 
-l136:
+l150:
 	VZEROUPPER
 	RET
 
@@ -3971,9 +3794,9 @@ TEXT ·gemmPanelAVX512(SB), NOSPLIT, $0-112
 	SHLQ $0x02, BX
 	SHLQ $0x02, SI
 	CMPQ DI, $0x00000006
-	JL   l140
+	JL   l154
 
-l139:
+l153:
 	VMOVUPS x00000000<>+0(SB), Z0
 	VMOVUPS x00000000<>+0(SB), Z1
 	VMOVUPS x00000000<>+0(SB), Z2
@@ -3992,9 +3815,9 @@ l139:
 	MOVQ    panel_base+88(FP), R10
 	MOVQ    depth+80(FP), R11
 	CMPQ    R11, $0x00000001
-	JL      l142
+	JL      l156
 
-l141:
+l155:
 	VMOVUPS      (R10), Z12
 	VMOVUPS      64(R10), Z13
 	VBROADCASTSS (R8), Z14
@@ -4020,9 +3843,9 @@ l141:
 	ADDQ         $0x00000080, R10
 	SUBQ         $0x00000001, R11
 	CMPQ         R11, $0x00000001
-	JGE          l141
+	JGE          l155
 
-l142:
+l156:
 	VADDPS  (AX), Z0, Z0
 	VMOVUPS Z0, (AX)
 	VADDPS  64(AX), Z1, Z0
@@ -4061,13 +3884,13 @@ l142:
 	ADDQ    BX, CX
 	SUBQ    $0x00000006, DI
 	CMPQ    DI, $0x00000006
-	JGE     l139
+	JGE     l153
 
-l140:
+l154:
 	CMPQ DI, $0x00000004
-	JL   l144
+	JL   l158
 
-l143:
+l157:
 	VMOVUPS x00000000<>+0(SB), Z0
 	VMOVUPS x00000000<>+0(SB), Z1
 	VMOVUPS x00000000<>+0(SB), Z2
@@ -4082,9 +3905,9 @@ l143:
 	MOVQ    panel_base+88(FP), R10
 	MOVQ    depth+80(FP), R11
 	CMPQ    R11, $0x00000001
-	JL      l146
+	JL      l160
 
-l145:
+l159:
 	VMOVUPS      (R10), Z8
 	VMOVUPS      64(R10), Z9
 	VBROADCASTSS (R8), Z10
@@ -4104,9 +3927,9 @@ l145:
 	ADDQ         $0x00000080, R10
 	SUBQ         $0x00000001, R11
 	CMPQ         R11, $0x00000001
-	JGE          l145
+	JGE          l159
 
-l146:
+l160:
 	VADDPS  (AX), Z0, Z0
 	VMOVUPS Z0, (AX)
 	VADDPS  64(AX), Z1, Z0
@@ -4133,13 +3956,13 @@ l146:
 	ADDQ    BX, CX
 	SUBQ    $0x00000004, DI
 	CMPQ    DI, $0x00000004
-	JGE     l143
+	JGE     l157
 
-l144:
+l158:
 	CMPQ DI, $0x00000002
-	JL   l148
+	JL   l162
 
-l147:
+l161:
 	VMOVUPS x00000000<>+0(SB), Z0
 	VMOVUPS x00000000<>+0(SB), Z1
 	VMOVUPS x00000000<>+0(SB), Z2
@@ -4148,9 +3971,9 @@ l147:
 	MOVQ    panel_base+88(FP), R9
 	MOVQ    depth+80(FP), R10
 	CMPQ    R10, $0x00000001
-	JL      l150
+	JL      l164
 
-l149:
+l163:
 	VMOVUPS      (R9), Z4
 	VMOVUPS      64(R9), Z5
 	VBROADCASTSS (R8), Z6
@@ -4163,9 +3986,9 @@ l149:
 	ADDQ         $0x00000080, R9
 	SUBQ         $0x00000001, R10
 	CMPQ         R10, $0x00000001
-	JGE          l149
+	JGE          l163
 
-l150:
+l164:
 	VADDPS  (AX), Z0, Z0
 	VMOVUPS Z0, (AX)
 	VADDPS  64(AX), Z1, Z0
@@ -4180,22 +4003,22 @@ l150:
 	ADDQ    BX, CX
 	SUBQ    $0x00000002, DI
 	CMPQ    DI, $0x00000002
-	JGE     l147
+	JGE     l161
 
-l148:
+l162:
 	CMPQ DI, $0x00000001
-	JL   l152
+	JL   l166
 
-l151:
+l165:
 	VMOVUPS x00000000<>+0(SB), Z0
 	VMOVUPS x00000000<>+0(SB), Z1
 	MOVQ    CX, R8
 	MOVQ    panel_base+88(FP), R9
 	MOVQ    depth+80(FP), R10
 	CMPQ    R10, $0x00000001
-	JL      l154
+	JL      l168
 
-l153:
+l167:
 	VMOVUPS      (R9), Z2
 	VMOVUPS      64(R9), Z3
 	VBROADCASTSS (R8), Z4
@@ -4205,9 +4028,9 @@ l153:
 	ADDQ         $0x00000080, R9
 	SUBQ         $0x00000001, R10
 	CMPQ         R10, $0x00000001
-	JGE          l153
+	JGE          l167
 
-l154:
+l168:
 	VADDPS  (AX), Z0, Z0
 	VMOVUPS Z0, (AX)
 	VADDPS  64(AX), Z1, Z0
@@ -4216,9 +4039,9 @@ l154:
 	ADDQ    BX, CX
 	SUBQ    $0x00000001, DI
 	CMPQ    DI, $0x00000001
-	JGE     l151
+	JGE     l165
 
-l152:
+l166:
 	VZEROUPPER
 	RET
 
@@ -4231,9 +4054,9 @@ TEXT ·dotAVX512(SB), NOSPLIT, $0-52
 	VMOVUPS x00000000<>+0(SB), Z1
 	MOVQ    x_len+8(FP), DX
 	CMPQ    DX, $0x00000020
-	JL      l156
+	JL      l170
 
-l155:
+l169:
 	VMOVUPS     (AX), Z2
 	VFMADD231PS (CX), Z2, Z0
 	VMOVUPS     64(AX), Z2
@@ -4242,9 +4065,9 @@ l155:
 	ADDQ        $0x00000080, CX
 	SUBQ        $0x00000020, DX
 	CMPQ        DX, $0x00000020
-	JGE         l155
+	JGE         l169
 
-l156:
+l170:
 	VADDPS        Z0, Z1, Z0
 	VEXTRACTF64X4 $0x01, Z0, Y1
 	VADDPS        Y1, Y0, Y0
@@ -4265,9 +4088,9 @@ TEXT ·axpyAVX512(SB), NOSPLIT, $0-56
 	MOVQ         y_base+32(FP), CX
 	MOVQ         x_len+16(FP), DX
 	CMPQ         DX, $0x00000010
-	JL           l158
+	JL           l172
 
-l157:
+l171:
 	VMOVUPS     (CX), Z1
 	VFMADD231PS (AX), Z0, Z1
 	VMOVUPS     Z1, (CX)
@@ -4275,9 +4098,9 @@ l157:
 	ADDQ        $0x00000040, CX
 	SUBQ        $0x00000010, DX
 	CMPQ        DX, $0x00000010
-	JGE         l157
+	JGE         l171
 
-l158:
+l172:
 	VZEROUPPER
 	RET
 
@@ -4288,9 +4111,9 @@ TEXT ·tanhAVX512(SB), NOSPLIT, $0-48
 	MOVQ src_base+24(FP), CX
 	MOVQ src_len+32(FP), DX
 	CMPQ DX, $0x00000010
-	JL   l160
+	JL   l174
 
-l159:
+l173:
 	VMOVUPS     (CX), Z0
 	VMAXPS      xc0fccccd<>+0(SB), Z0, Z0
 	VMINPS      x40fccccd<>+0(SB), Z0, Z0
@@ -4312,9 +4135,9 @@ l159:
 	ADDQ        $0x00000040, CX
 	SUBQ        $0x00000010, DX
 	CMPQ        DX, $0x00000010
-	JGE         l159
+	JGE         l173
 
-l160:
+l174:
 	VZEROUPPER
 	RET
 
@@ -4335,9 +4158,9 @@ TEXT ·adadeltaAVX512(SB), NOSPLIT, $0-108
 	VSUBPS       Z1, Z3, Z3
 	MOVQ         weights_len+8(FP), SI
 	CMPQ         SI, $0x00000010
-	JL           l162
+	JL           l176
 
-l161:
+l175:
 	VMOVUPS      (CX), Z4
 	VMULPS       Z4, Z4, Z5
 	VMULPS       Z3, Z5, Z5
@@ -4363,8 +4186,8 @@ l161:
 	ADDQ         $0x00000040, BX
 	SUBQ         $0x00000010, SI
 	CMPQ         SI, $0x00000010
-	JGE          l161
+	JGE          l175
 
-l162:
+l176:
 	VZEROUPPER
 	RET

@@ -79,19 +79,28 @@ func (l *Layer) Validate() error {
 // Matrix is a Layer laid out for Mul: panels of Block outputs, each holding four inputs of one output after another.
 type Matrix struct {
 	In, Out     int
+	used        int
 	panels      []int8
 	bias, scale []int32
 }
 
 // Pack lays out a valid layer for Mul.
 func (l *Layer) Pack() *Matrix {
-	m := &Matrix{In: l.In, Out: l.Out, panels: make([]int8, len(l.Weights)), bias: l.Bias, scale: l.Scale}
+	m := &Matrix{In: l.In, Out: l.Out, used: l.Out, panels: make([]int8, len(l.Weights)), bias: l.Bias, scale: l.Scale}
 	for j := range l.Out {
 		panel := m.panels[m.panelAt(j):]
 		for i := 0; i < l.In; i += 4 {
 			*(*[4]int8)(panel[i*Block:]) = [4]int8(l.Weights[j*l.In+i:])
 		}
 	}
+	return m
+}
+
+const halfBlock = Block / 2
+
+// Using says that all outputs but the first n are padding, which Mul may then leave unwritten. It returns m.
+func (m *Matrix) Using(n int) *Matrix {
+	m.used = min(n, m.Out)
 	return m
 }
 
@@ -105,18 +114,23 @@ func (p *Path) Mul(dst []int16, src []uint8, m *Matrix) {
 	for left := len(src) / m.In; left > 0; left -= Rows {
 		count := min(left, Rows)
 		block := dst[:count*m.Out]
-		for j := 0; j < m.Out; j += p.mulColumns {
-			p.mulPanel(block[j:], m.Out, src, m.In, count, m.panels[m.panelAt(j):], m.bias[j:], m.scale[j:])
+		for j := 0; j < m.used; {
+			mul, columns := p.mulHalf, halfBlock
+			if p.mulWhole != nil && m.used-j > halfBlock {
+				mul, columns = p.mulWhole, Block
+			}
+			mul(block[j:], m.Out, src, m.In, count, m.panels[m.panelAt(j):], m.bias[j:], m.scale[j:])
+			j += columns
 		}
 		dst, src = dst[len(block):], src[count*m.In:]
 	}
 }
 
-func mulPanelGo(dst []int16, dstStride int, src []uint8, depth, count int, weights []int8, bias, scale []int32) {
+func mulHalfGo(dst []int16, dstStride int, src []uint8, depth, count int, weights []int8, bias, scale []int32) {
 	for r := range count {
-		sums := [Block]int32(bias)
+		sums := [halfBlock]int32(bias)
 		for i := 0; i < depth; i += 4 {
-			x, w := (*[4]uint8)(src[r*depth+i:]), (*[4 * Block]int8)(weights[i*Block:])
+			x, w := (*[4]uint8)(src[r*depth+i:]), (*[4 * halfBlock]int8)(weights[i*Block:])
 			x0, x1, x2, x3 := int32(x[0]), int32(x[1]), int32(x[2]), int32(x[3])
 			for j := range sums {
 				sums[j] += x0*int32(w[4*j]) + x1*int32(w[4*j+1]) + x2*int32(w[4*j+2]) + x3*int32(w[4*j+3])

@@ -75,7 +75,7 @@ func (s isa) cell() {
 	SHLQ(Imm(1), stride)
 	recurrent, word := newRows(base("recurrent"), stride, 5), newRows(base("word"), stride, 5)
 	// A column's three tanh in a row are too long a chain for the CPU to overlap with the next column's.
-	for _, count := range s.widths(3) {
+	for _, count := range []int{2, 1} {
 		each := func(step func(i, at int) reg.VecVirtual) (all vectors) {
 			for i := range count {
 				all = append(all, step(i, i*s.bytes))
@@ -124,17 +124,6 @@ func (s isa) cell() {
 		})
 	}
 	leave()
-}
-
-// widths lists how many vectors a loop takes at a time, given the most that AVX-512's registers allow. AVX2 has half as many.
-func (s isa) widths(most int) (widths []int) {
-	if !s.wide() {
-		most = (most + 1) / 2
-	}
-	for count := most; count > 0; count-- {
-		widths = append(widths, count)
-	}
-	return widths
 }
 
 // narrow generates a kernel that turns words into bytes.

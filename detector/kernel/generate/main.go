@@ -20,7 +20,10 @@ func (s isa) wide() bool { return s.bytes == 64 }
 
 func main() {
 	for _, s := range []isa{{"AVX2", 32, YMM}, {"AVX512", 64, ZMM}} {
-		s.mulPanel()
+		s.mulPanel(16)
+		if s.wide() {
+			s.mulPanel(32)
+		}
 		s.cell()
 		s.squash()
 		s.rectify()

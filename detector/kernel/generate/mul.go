@@ -1,6 +1,8 @@
 package main
 
 import (
+	"fmt"
+
 	. "github.com/mmcloughlin/avo/build"
 	. "github.com/mmcloughlin/avo/operand"
 	"github.com/mmcloughlin/avo/reg"
@@ -9,9 +11,9 @@ import (
 // A panel holds 32 columns. Each step of four inputs has 128 bytes of weights.
 const stepBytes = 128
 
-// mulPanel multiplies rows of bytes by two vectors' worth of a panel's columns: 16 on AVX2, 32 on AVX-512.
-func (s isa) mulPanel() {
-	s.function("mulPanel", "func(dst []int16, dstStride int, src []uint8, depth, count int, weights []int8, bias, scale []int32)")
+// mulPanel multiplies rows of bytes by 16 or 32 of a panel's columns.
+func (s isa) mulPanel(columns int) {
+	s.function(fmt.Sprint("mulPanel", columns), "func(dst []int16, dstStride int, src []uint8, depth, count int, weights []int8, bias, scale []int32)")
 	dst, src, weights, bias, scale := base("dst"), base("src"), base("weights"), base("bias"), base("scale")
 	dstStride, depth, count := integer("dstStride"), integer("depth"), integer("count")
 	SHLQ(Imm(1), dstStride)
@@ -21,9 +23,9 @@ func (s isa) mulPanel() {
 	}
 	for _, height := range heights {
 		while(count, height, func() {
-			sums := make([][2]reg.VecVirtual, height)
+			sums := make([]vectors, height)
 			for r := range sums {
-				sums[r] = [2]reg.VecVirtual{s.load(bias), s.load(bias.Offset(s.bytes))}
+				sums[r] = s.loadRow(bias, 4*columns/s.bytes)
 			}
 			inputs, w := newRows(src, depth, height), Mem{Base: copyOf(weights.Base)}
 			while(copyOf(depth), 16, func() {
@@ -41,13 +43,19 @@ func (s isa) mulPanel() {
 	leave()
 }
 
+func (s isa) loadRow(from Mem, count int) (row vectors) {
+	for i := range count {
+		row = append(row, s.load(from.Offset(i*s.bytes)))
+	}
+	return row
+}
+
 // mulGroup adds the products of 16 inputs to sums.
 // AVX2 sums a group in 16 bits before widening, which the bound on a Layer's weights makes exact.
-func (s isa) mulGroup(sums [][2]reg.VecVirtual, inputs rows, weights Mem) {
+func (s isa) mulGroup(sums []vectors, inputs rows, weights Mem) {
 	partial := make([][2]reg.VecVirtual, len(sums))
 	for step := range 4 {
-		at := weights.Offset(step * stepBytes)
-		w := [2]reg.VecVirtual{s.load(at), s.load(at.Offset(s.bytes))}
+		w := s.loadRow(weights.Offset(step*stepBytes), len(sums[0]))
 		for r := range sums {
 			x := s.apply(VPBROADCASTD, inputs.at(r).Offset(4*step))
 			for c := range w {
@@ -73,14 +81,15 @@ func (s isa) mulGroup(sums [][2]reg.VecVirtual, inputs rows, weights Mem) {
 	}
 }
 
-func (s isa) requantise(dst Mem, row [2]reg.VecVirtual, scale Mem) {
+func (s isa) requantise(dst Mem, row vectors, scale Mem) {
 	for c, sum := range row {
 		VPMULLD(scale.Offset(c*s.bytes), sum, sum)
 		VPSRAD(Imm(12), sum, sum)
 	}
 	if s.wide() {
-		VPMOVSDW(row[0], dst)
-		VPMOVSDW(row[1], dst.Offset(32))
+		for c, sum := range row {
+			VPMOVSDW(sum, dst.Offset(32*c))
+		}
 		return
 	}
 	VMOVUPS(s.apply(VPERMQ, Imm(0xd8), s.apply(VPACKSSDW, row[1], row[0])), dst)
