@@ -18,7 +18,7 @@ type archive struct {
 
 func newStandoffArchive(out io.Writer, report *Report) encoder {
 	packer := gzip.NewWriter(out)
-	return &standoff{&archive{packer, tar.NewWriter(packer), time.Now()}, report}
+	return &corpus{&archive{packer, tar.NewWriter(packer), time.Now()}, report}
 }
 
 func (a *archive) put(name string, content []byte) error {

@@ -39,7 +39,7 @@ func NewFolderWriter(name string) (*Writer, error) {
 		return nil, errors.Join(err, root.Close())
 	}
 	format, _ := Lookup(Standoff)
-	format.open = func(_ io.Writer, report *Report) encoder { return &standoff{f, report} }
+	format.open = func(_ io.Writer, report *Report) encoder { return &corpus{f, report} }
 	return format.NewWriter(nil), nil
 }
 

@@ -28,13 +28,13 @@ type fileStore interface {
 	abort()
 }
 
-// standoff writes the BioNLP shared tasks' three files for each article.
-type standoff struct {
+// corpus writes the BioNLP shared tasks' three files for each article.
+type corpus struct {
 	fileStore
 	report *Report
 }
 
-func (w *standoff) write(s *selection) error {
+func (w *corpus) write(s *selection) error {
 	stem := fileStem(s.Summary.PMID)
 	if s.Summary.Status != schemas.StatusCurrent {
 		w.report.leaveOut(reasonRetracted, s.count)
@@ -54,7 +54,7 @@ func (w *standoff) write(s *selection) error {
 }
 
 // withoutOrphans leaves out the events that would stand alone, as facts, only because what governs them is missing.
-func (w *standoff) withoutOrphans(s *selection) []*schemas.Event {
+func (w *corpus) withoutOrphans(s *selection) []*schemas.Event {
 	events := s.whole()
 	outermost, held := make([]bool, len(s.Events)), make([]bool, len(s.Events))
 	for _, e := range events {

@@ -57,7 +57,7 @@ func (s *sentence) effects(e *schemas.Structure) ([]effect, Reason) {
 		base.target, base.aspect = agent, process
 		// The schemes write survival as death, negated.
 		base.negated = base.negated && !hasStem(word, survivalStems)
-		if strings.HasPrefix(word, "anti") {
+		if before, _ := s.around(e.Trigger); strings.HasPrefix(word, "anti") || s.reads(before-1, "anti", "-") {
 			base.sign = -1
 		}
 		return []effect{base}, ""
@@ -201,12 +201,14 @@ func direction(e *schemas.Structure, theme schemas.Argument) int {
 	return 0
 }
 
-// undoing is the sign of a rescue or a reversal. It takes back a change, and brings back anything else.
+// undoing is the sign of a rescue, a reversal or a restoration. To restore an increase may be to end it or to renew it.
 func undoing(word string, theme schemas.Argument) int {
+	change := theme.Event != nil && (isRegulation(theme.Event) || theme.Event.Type == "Death")
+	restores := strings.HasPrefix(word, "restor")
 	switch {
-	case theme.Event != nil && (isRegulation(theme.Event) || theme.Event.Type == "Death"):
+	case change && (!restores || theme.Event.Type == negativeRegulation):
 		return -1
-	case strings.HasPrefix(word, "restor"):
+	case restores && !change:
 		return 1
 	}
 	return 0

@@ -26,7 +26,7 @@ type mention struct {
 
 var (
 	reagentName = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`^(?:(?:si|sh|dn|DN)-?([A-Z].+)|(?i:dominant.negative |antisense |s[ih]RNA.)(.+)|(.+?)(?i:.specific)?.(?i:s[ih]RNAs?|RNAi|antisense))$`)
+		return regexp.MustCompile(`^(?:(?:(?:si|sh|dn)-?|DN-)([A-Z].+)|(?i:dominant.negative |antisense |s[ih]RNA.)(.+)|(.+?)(?i:.specific)?.(?i:s[ih]RNAs?|RNAi|antisense))$`)
 	})
 	// Two digits at least, or it would take in names such as H2B.
 	substitution = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^[ac-ik-np-tvwy]\d{2,4}[ac-ik-np-tvwy]$`) })
@@ -58,8 +58,10 @@ func (s *sentence) mention(entity *schemas.Entity) mention {
 	if s.isVariant(entity, before, previous, next) || pointingWords.has(next) && (s.word(after) == "-" || strings.HasPrefix(s.word(after+1), "gene")) {
 		return mention{}
 	}
-	m.lost = hasStem(next, lossStems) || next == "ko" || s.reads(after, "-", "/", "-") || s.reads(after, "(", "-", "/", "-")
+	// In "A silencing of B", A is what silences.
+	m.lost = lossWords.has(next) && s.word(after+1) != "of" || s.reads(after, "-", "/", "-") || s.reads(after, "(", "-", "/", "-")
 	m.opposed = reagentWords.has(next) || reagentWords.has(m.head) || previous == "antisense" ||
+		(next == "neutralizing" || next == "blocking") && (variantWords.has(s.word(after+1)) || variantWords.has(s.word(after+2))) ||
 		previous == "negative" && (s.word(before-1) == "dominant" || s.word(before-2) == "dominant") ||
 		aimingWords.has(previous) && reagentWords.has(s.word(before-1))
 	if name := captured(reagentName(), entity.Text); name != "" {
@@ -77,7 +79,12 @@ func (s *sentence) isVariant(entity *schemas.Entity, before int, previous, next 
 		return true
 	}
 	return variantWords.has(previous) || variantWords.has(next) || previous == "anti" || variantWords.has(lastWord(entity.Text)) ||
-		substitution().MatchString(next) || entity.Name == "" && substitution().MatchString(lastWord(entity.Text))
+		isSubstitution(next) || entity.Name == "" && isSubstitution(lastWord(entity.Text))
+}
+
+// isSubstitution reports whether a word is like V600E, and is not of the two families that are named so.
+func isSubstitution(word string) bool {
+	return substitution().MatchString(word) && !strings.HasPrefix(word, "s100") && !strings.HasPrefix(word, "p110")
 }
 
 // measured reads "A and B levels", "the activity of A and B" and "phosphorylated A".
@@ -104,7 +111,8 @@ func (s *sentence) measured(before, after int) aspect {
 	if found := aspectOfNoun(s.word(first - 1)); s.word(first) == "of" && found != unstated {
 		return found
 	}
-	if endsPhrase(s.word(head)) {
+	// "B induced apoptosis" is about apoptosis, and "B induced by A" about B.
+	if endsPhrase(s.word(head)) && (!strings.HasSuffix(s.word(head), "ed") || endsPhrase(s.word(head+1))) {
 		return unstated
 	}
 	// In "A reduces B foci", neither the amount nor the activity of B need change.

@@ -32,7 +32,8 @@ const (
 
 // The words beside an entity.
 const (
-	reagentWords wordList = " sirna sirnas shrna shrnas rnai antisense inhibitor inhibitors antagonist antagonists blocker blockers neutralizing blocking "
+	reagentWords wordList = " sirna sirnas shrna shrnas rnai antisense inhibitor inhibitors antagonist antagonists blocker blockers "
+	lossWords    wordList = " knockdown knockout ko null deficiency deficient depletion deletion silencing ablation loss "
 	aimingWords  wordList = " of against targeting for to "
 	// A mutant may do more or less than its gene, and an antibody may block or stimulate.
 	variantWords wordList = " mutant mutants mutated mutation mutations variant variants truncated deletant chimeric inactive dead antibody antibodies mab mabs "

@@ -1,0 +1,43 @@
+package main
+
+import (
+	"context"
+
+	"github.com/bioevents/bioevents/sink/export"
+)
+
+type exportCommand struct {
+	Query  []string `arg:"" optional:"" help:"A query, as for search. Its conditions on events choose the events. The default is everything."`
+	Format string   `default:"tsv" enum:"tsv,indra,bioc,standoff,json" help:"What to write: a table (tsv), INDRA Statements (indra), BioC JSON (bioc), BioNLP standoff (standoff) or the topic's messages (json)."`
+	outputFlags
+	indexFlags
+}
+
+// Run exports the latest state of each article that matches.
+func (c *exportCommand) Run(ctx context.Context) error {
+	q, err := parseQuery(c.Query)
+	if err != nil {
+		return err
+	}
+	ix, err := c.openIndex(ctx)
+	if err != nil {
+		return err
+	}
+	defer func() { _ = ix.Close() }() // It only reads.
+
+	err = c.writeExport(c.Format, []string{c.Index, c.Index + "-wal", c.Index + "-shm"}, func(w *export.Writer) error {
+		for hit, err := range ix.All(ctx, q) {
+			if err == nil {
+				err = w.Write(hit.Result, export.Matching(hit.Result, hit.Events))
+			}
+			if err != nil {
+				return err
+			}
+		}
+		return nil
+	})
+	if err != nil && ctx.Err() != nil {
+		return errInterrupted
+	}
+	return err
+}
