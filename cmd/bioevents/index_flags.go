@@ -5,6 +5,8 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"regexp"
+	"slices"
 	"strings"
 
 	"github.com/bioevents/bioevents/sink/index"
@@ -37,9 +39,24 @@ func (f indexFlags) openIndexToWrite(ctx context.Context) (*index.Index, error) 
 	return ix, err
 }
 
+// shellQuoted is an argument such as "cell death" or journal:"J Biol Chem", once a shell has taken its quotes.
+const shellQuoted = `^([A-Za-z]+:)?([^\s"“():]+(?: [^\s"“():]+)+)$`
+
+// joinArguments takes a lone argument for the whole query, and gives those among several their quotes back.
+func joinArguments(words []string) string {
+	words = slices.Clone(words)
+	isOperator := func(word string) bool { return word == "AND" || word == "OR" || word == "NOT" }
+	for i, word := range words {
+		if len(words) > 1 && !slices.ContainsFunc(strings.Fields(word), isOperator) {
+			words[i] = regexp.MustCompile(shellQuoted).ReplaceAllString(word, `$1"$2"`)
+		}
+	}
+	return strings.Join(words, " ")
+}
+
 // parseQuery reads a query that may have been given as several arguments. Its error points at the mistake.
 func parseQuery(words []string) (*query.Query, error) {
-	q, err := query.Parse(strings.Join(words, " "))
+	q, err := query.Parse(joinArguments(words))
 	if mistake, ok := errors.AsType[*query.Error](err); ok {
 		return nil, fmt.Errorf("%w\n%s", err, mistake.Pointer())
 	}

@@ -59,7 +59,11 @@ func (c *tailCommand) tail(ctx context.Context, stdout io.Writer, log *slog.Logg
 		extent.From = extent.Until
 		log.Info("waiting for messages", "topic", c.Topic)
 	}
-	return followTopic(ctx, client, kafka.Range{Topic: c.Topic, From: extent.From}, partitionCheck, printer.print)
+	id, err := client.TopicID(ctx, c.Topic)
+	if err != nil {
+		return err
+	}
+	return client.Follow(ctx, c.Topic, id, extent.From, partitionCheck, printer.print)
 }
 
 // openToRead returns a client and the whole of a topic as it stands. It fails at once if there is no such topic.
@@ -80,31 +84,6 @@ func (f brokerFlags) openToRead(ctx context.Context, log *slog.Logger, topic str
 		return nil, kafka.Range{}, err
 	}
 	return client, extent, nil
-}
-
-// followTopic fetches without end, and at each interval takes up the partitions that are new.
-func followTopic(ctx context.Context, client *kafka.Client, r kafka.Range, interval time.Duration, deliver func(kafka.Chunk) error) error {
-	for {
-		round, cancel := context.WithTimeout(ctx, interval)
-		err := client.Fetch(round, r, func(chunk kafka.Chunk) error {
-			r.From[chunk.Partition] = chunk.Next
-			return deliver(chunk)
-		})
-		cancel()
-		if !errors.Is(err, context.DeadlineExceeded) || ctx.Err() != nil {
-			return err
-		}
-		now, err := client.Extent(ctx, r.Topic)
-		if err != nil {
-			return err
-		}
-		for partition := range now.From {
-			if next, known := r.From[partition]; known {
-				now.From[partition] = next
-			}
-		}
-		r.From = now.From
-	}
 }
 
 // tailPrinter writes records for a person or, if it has lines, for a program.

@@ -64,6 +64,7 @@ type entry struct {
 	*Update
 	document *query.Document
 	record   []byte
+	pairs    []byte
 	keys     string
 	keysHash int64
 }
@@ -74,7 +75,7 @@ func newEntry(update *Update) *entry {
 	for _, key := range keys {
 		e.keysHash += int64(xxh3.HashString(key))
 	}
-	e.keys = strings.Join(keys, " ")
+	e.keys, e.pairs = strings.Join(keys, " "), e.document.Pairs()
 	return e
 }
 
@@ -96,7 +97,7 @@ func (tx *Tx) apply(ctx context.Context, entries []*entry, hook Hook) (err error
 	for place, statement := range map[**sql.Stmt]string{
 		&b.find:   `SELECT id, input_timestamp, input_offset, keys_hash, record FROM articles WHERE pmid = ?`,
 		&b.lastID: `SELECT coalesce(max(id), ?1) FROM articles WHERE id BETWEEN ?1 AND ?2`,
-		&b.insert: `INSERT INTO articles VALUES (?, ?, ?, ?, ?, ?, ?)`,
+		&b.insert: `INSERT INTO articles VALUES (?, ?, ?, ?, ?, ?, ?, ?)`,
 		&b.remove: `DELETE FROM articles WHERE id = ?`,
 		&b.touch:  `UPDATE articles SET input_timestamp = ?, input_offset = ? WHERE id = ?`,
 	} {
@@ -181,7 +182,7 @@ func (b *batch) take(ctx context.Context, e *entry) error {
 	b.articles += standing(&e.Result) - standing(old.result)
 	b.sequence++
 	b.changes = append(b.changes, change)
-	_, err = b.insert.ExecContext(ctx, id, summary.PMID, b.sequence, e.Origin.Timestamp, e.Origin.Offset, e.keysHash, e.record)
+	_, err = b.insert.ExecContext(ctx, id, summary.PMID, b.sequence, e.Origin.Timestamp, e.Origin.Offset, e.keysHash, e.pairs, e.record)
 	return err
 }
 

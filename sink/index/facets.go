@@ -5,6 +5,8 @@ import (
 	"context"
 	"math"
 	"slices"
+	"strings"
+	"unicode"
 
 	"github.com/bioevents/bioevents/schemas"
 	"github.com/bioevents/bioevents/sink/query"
@@ -16,6 +18,8 @@ const (
 	maxCounted = 2_000
 	// maxTried is how many articles are read to find them.
 	maxTried = 5_000
+	// maxSifted is how many are looked at, read or not.
+	maxSifted = 20_000
 	// maxTotal is how many hits are counted where that takes no reading.
 	maxTotal = 100_000
 )
@@ -46,19 +50,21 @@ func (ix *Index) Facets(ctx context.Context, q *query.Query, topGenes int) (Face
 	if err != nil {
 		return Facets{}, err
 	}
-	facets, types, genes, tried := Facets{TotalExact: true}, tally{}, tally{}, 0
-	err = ix.candidates(ctx, q, math.MaxInt64, func(id int64, d *query.Document) bool {
+	facets, types, genes, tried := Facets{}, tally{}, tally{}, 0
+	complete, err := ix.candidates(ctx, q, math.MaxInt64, maxSifted, func(id int64, d *query.Document) bool {
 		if tried++; tried > maxTried || facets.Counted == maxCounted {
-			facets.TotalExact = false
-		} else if q.Matches(d) {
+			return false
+		}
+		if q.Matches(d) {
 			facets.Counted++
 			for _, name := range query.Types(d.Result) {
 				types.add(name, name, id)
 			}
 			genes.addGenes(d, id)
 		}
-		return facets.TotalExact
+		return true
 	})
+	facets.TotalExact = complete
 	facets.Total, facets.Types, facets.Genes = facets.Counted, types.top(len(types)), genes.top(topGenes)
 	if filter, exact := q.Filter(); err == nil && exact && !facets.TotalExact {
 		err = ix.reader.QueryRowContext(ctx, `SELECT count(*) FROM (SELECT 1 FROM keys WHERE keys MATCH ? LIMIT ?)`,
@@ -101,7 +107,7 @@ func (t tally) addGene(d *query.Document, entity *schemas.Entity, article int64)
 	switch spelling, name := d.NameKeys(entity); {
 	case name != "":
 		t.add(name, entity.Name, article).Name = entity.Name
-	case spelling != "":
+	case len(spelling) > 1 && strings.ContainsFunc(spelling, unicode.IsLetter): // The 2 of "TSC1/2" names nothing.
 		t.add(spelling, entity.Text, article)
 	}
 }

@@ -39,9 +39,11 @@ var (
 const tables = `
 CREATE TABLE articles (
 	id INTEGER PRIMARY KEY, pmid TEXT NOT NULL UNIQUE, sequence INTEGER NOT NULL UNIQUE,
-	input_timestamp INTEGER NOT NULL, input_offset INTEGER NOT NULL, keys_hash INTEGER NOT NULL, record BLOB NOT NULL);
+	input_timestamp INTEGER NOT NULL, input_offset INTEGER NOT NULL, keys_hash INTEGER NOT NULL,
+	pairs BLOB NOT NULL, record BLOB NOT NULL);
 CREATE VIRTUAL TABLE keys USING fts5(
 	list, content='', contentless_delete=1, detail=none, tokenize="ascii tokenchars '` + query.KeySymbols + `'");
+INSERT INTO keys (keys, rank) VALUES ('automerge', 8);
 CREATE TABLE gene_names (
 	spelling TEXT, name TEXT, articles INTEGER NOT NULL, PRIMARY KEY (spelling, name)) WITHOUT ROWID;
 CREATE TABLE pending (
@@ -62,7 +64,7 @@ type Index struct {
 // Open opens an index to write and read it, and creates it if there is none. Until Close, it keeps other writers
 // out with a lock on the file path+".lock".
 func Open(ctx context.Context, path string) (*Index, error) {
-	ix := &Index{lock: flock.New(path + ".lock")}
+	ix := &Index{}
 	return ix.opened(path, ix.openToWrite(ctx, path))
 }
 
@@ -83,14 +85,14 @@ func (ix *Index) opened(path string, err error) (*Index, error) {
 }
 
 func (ix *Index) openToWrite(ctx context.Context, path string) error {
-	locked, err := ix.lock.TryLock()
-	if err != nil {
+	if info, err := os.Stat(path); err == nil && !info.Mode().IsRegular() {
+		return ErrNotIndex
+	}
+	if _, err := os.Stat(filepath.Dir(path)); err != nil {
 		return err
 	}
-	if !locked {
-		return ErrInUse
-	}
 	// A power cut can undo the last commits, offsets included, but leaves the file whole.
+	var err error
 	ix.writer, err = connect(path, url.Values{"_txlock": {"immediate"}, "_pragma": {
 		"page_size(8192)", "synchronous(normal)", "cache_size(-65536)", "wal_autocheckpoint(8192)", "journal_size_limit(134217728)",
 	}})
@@ -100,6 +102,9 @@ func (ix *Index) openToWrite(ctx context.Context, path string) error {
 	ix.writer.SetMaxOpenConns(1)
 	var objects int
 	if err := ix.writer.QueryRowContext(ctx, `SELECT count(*) FROM sqlite_schema`).Scan(&objects); err != nil {
+		return err
+	}
+	if err := ix.lockOut(path); err != nil {
 		return err
 	}
 	if objects == 0 {
@@ -113,6 +118,19 @@ func (ix *Index) openToWrite(ctx context.Context, path string) error {
 	// A copy made with VACUUM INTO has lost the mode that lets readers in beside the writer.
 	_, err = ix.writer.ExecContext(ctx, `PRAGMA journal_mode = wal`)
 	return err
+}
+
+// lockOut goes by the file's real name, which a link has once SQLite has made its target.
+func (ix *Index) lockOut(path string) error {
+	target, err := filepath.EvalSymlinks(path)
+	if err != nil {
+		return err
+	}
+	ix.lock = flock.New(target + ".lock")
+	if locked, err := ix.lock.TryLock(); err != nil || locked {
+		return err
+	}
+	return ErrInUse
 }
 
 func (ix *Index) create(ctx context.Context) error {

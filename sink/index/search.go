@@ -1,6 +1,7 @@
 package index
 
 import (
+	"cmp"
 	"context"
 	"database/sql"
 	"errors"
@@ -48,7 +49,7 @@ func (ix *Index) Search(ctx context.Context, q *query.Query, cursor string, limi
 		return Page{}, err
 	}
 	page := Page{Hits: []Hit{}}
-	err = ix.candidates(ctx, q, from, func(id int64, d *query.Document) bool {
+	_, err = ix.candidates(ctx, q, from, math.MaxInt, func(id int64, d *query.Document) bool {
 		switch {
 		case !q.Matches(d):
 		case len(page.Hits) >= limit:
@@ -67,7 +68,7 @@ func (ix *Index) All(ctx context.Context, q *query.Query) iter.Seq2[Hit, error] 
 	return func(yield func(Hit, error) bool) {
 		q, err := ix.Resolve(ctx, q)
 		if err == nil {
-			err = ix.candidates(ctx, q, math.MaxInt64, func(_ int64, d *query.Document) bool {
+			_, err = ix.candidates(ctx, q, math.MaxInt64, math.MaxInt, func(_ int64, d *query.Document) bool {
 				return !q.Matches(d) || yield(Hit{d.Result, q.Explain(d)}, nil)
 			})
 		}
@@ -79,47 +80,61 @@ func (ix *Index) All(ctx context.Context, q *query.Query) iter.Seq2[Hit, error] 
 
 // The ids that are fetched at once grow from about a page to many.
 const (
-	firstIDs = 64
+	firstIDs = 32
 	mostIDs  = 16_384
 )
 
-// candidates calls yield with the articles that pass a query's filter, from an id downwards, until it returns false.
-func (ix *Index) candidates(ctx context.Context, q *query.Query, from int64, yield func(int64, *query.Document) bool) error {
-	filter, _ := q.Filter()
+// candidates calls yield with the articles that may match a query, from an id downwards, until it returns false
+// or most have been sifted. It reports whether it came to their end.
+func (ix *Index) candidates(ctx context.Context, q *query.Query, from int64, most int, yield func(int64, *query.Document) bool) (bool, error) {
+	filter, exact := q.Filter()
 	match := expression(filter)
+	statement := `SELECT keys.rowid, pairs FROM keys CROSS JOIN articles ON id = keys.rowid`
+	if exact {
+		statement = `SELECT rowid, NULL FROM keys`
+	}
+	statement += ` WHERE keys MATCH ? AND keys.rowid <= ? ORDER BY keys.rowid DESC LIMIT ?`
 	read, err := ix.reader.PrepareContext(ctx, `SELECT record FROM articles WHERE id = ?`)
 	if err != nil {
-		return err
+		return false, err
 	}
 	defer read.Close() //nolint:errcheck // It only reads.
-	for limit := firstIDs; ; limit = min(8*limit, mostIDs) {
-		var ids []int64
-		err := eachRow(ctx, ix.reader, `SELECT rowid FROM keys WHERE keys MATCH ? AND rowid <= ? ORDER BY rowid DESC LIMIT ?`,
-			[]any{match, from, limit}, []any{&from}, func() error {
+	for wanted := firstIDs; most > 0; wanted = min(8*wanted, mostIDs) {
+		var (
+			ids   []int64
+			pairs sql.RawBytes
+		)
+		// The statement ends before yield is called, which may take long.
+		err := eachRow(ctx, ix.reader, statement, []any{match, from, most}, []any{&from, &pairs}, func() error {
+			if q.MayMatch(query.Pairs(pairs)) {
 				ids = append(ids, from)
-				return nil
-			})
-		if err != nil {
-			return err
+			}
+			if most--; len(ids) == wanted {
+				return errEnough
+			}
+			return nil
+		})
+		if err != nil && !errors.Is(err, errEnough) {
+			return false, err
 		}
 		for _, id := range ids {
-			if err := ctx.Err(); err != nil {
-				return err
-			}
 			result, err := scanRecord(read.QueryRow(id))
 			if errors.Is(err, sql.ErrNoRows) {
 				continue // A revision has just changed its date.
 			}
-			if err != nil || !yield(id, query.NewDocument(result)) {
-				return err
+			if err = cmp.Or(err, ctx.Err()); err != nil || !yield(id, query.NewDocument(result)) {
+				return false, err
 			}
 		}
-		if len(ids) < limit {
-			return nil
+		if len(ids) < wanted {
+			return most > 0, nil
 		}
 		from--
 	}
+	return false, nil
 }
+
+var errEnough = errors.New("enough")
 
 func scanRecord(row *sql.Row) (*schemas.Result, error) {
 	var record []byte

@@ -36,7 +36,35 @@ var (
 // Filter returns a test that every matching article passes. If it is exact, no other article does.
 func (q *Query) Filter() (filter *Filter, exact bool) {
 	b := bound(q.root)
-	return b.upper, b.upper == b.lower
+	filter = prune(b.upper, maxFilterDepth, everything, nothing)
+	return filter, filter == b.lower
+}
+
+// maxFilterDepth is what FTS5's parser has room for.
+const maxFilterDepth = 12
+
+// prune puts safe in the place of what lies too deep. It returns f itself if nothing does.
+func prune(f *Filter, depth int, safe, opposite *Filter) *Filter {
+	switch {
+	case len(f.Parts) == 0:
+		return f
+	case depth == 0:
+		return safe
+	}
+	parts := make([]*Filter, len(f.Parts))
+	for i, part := range f.Parts {
+		if f.Op == FilterExcept && i == 1 {
+			safe, opposite = opposite, safe
+		}
+		parts[i] = prune(part, depth-1, safe, opposite)
+	}
+	switch {
+	case slices.Equal(parts, f.Parts):
+		return f
+	case f.Op == FilterExcept:
+		return except(parts[0], parts[1])
+	}
+	return join(f.Op, parts...)
 }
 
 // bounds enclose a node: it holds of all that pass lower, and of none that fail upper. NOT swaps them, which
@@ -48,7 +76,7 @@ func exactly(f *Filter) bounds { return bounds{f, f} }
 func bound(n *node) bounds {
 	switch n.op {
 	case opAnd, opOr:
-		return combine(n, bound)
+		return combine(n.op, n.children, bound)
 	case opNot:
 		return complement(bound(n.children[0]))
 	case opPhrase:
@@ -60,13 +88,13 @@ func bound(n *node) bounds {
 	}
 }
 
-func combine(n *node, boundChild func(*node) bounds) bounds {
+func combine[T any](connective operator, children []T, boundChild func(T) bounds) bounds {
 	op := FilterAll
-	if n.op == opOr {
+	if connective == opOr {
 		op = FilterAny
 	}
 	var lower, upper []*Filter
-	for _, child := range n.children {
+	for _, child := range children {
 		b := boundChild(child)
 		lower, upper = append(lower, b.lower), append(upper, b.upper)
 	}
@@ -99,7 +127,10 @@ func boundPhrase(p *phrase) bounds {
 		if len(c.parts) > 1 {
 			var parts []*Filter
 			for k, part := range c.parts {
-				parts = append(parts, word(part, last && k == len(c.parts)-1))
+				// So short a stem would cost more than it saves.
+				if next := word(part, last && k == len(c.parts)-1); next.Op == FilterKey || len(part) >= minStem {
+					parts = append(parts, next)
+				}
 			}
 			apart = join(FilterAll, parts...)
 		}
@@ -113,10 +144,9 @@ func boundPhrase(p *phrase) bounds {
 
 // boundEvents bounds "some event meets the condition". Negated events have keys of their own.
 func boundEvents(condition *node) bounds {
-	sides := &node{op: opOr, children: []*node{{prefix: ""}, {prefix: keyNegated}}}
-	return combine(sides, func(side *node) bounds {
-		b := boundEvent(condition, side.prefix)
-		some := anyKey(side.prefix, []string{keyEvent}, true)
+	return combine(opOr, []string{"", keyNegated}, func(side string) bounds {
+		b := boundEvent(condition, side)
+		some := anyKey(side, []string{keyEvent}, true)
 		if b.lower == everything {
 			b.lower = some
 		}
@@ -132,10 +162,10 @@ func boundEvents(condition *node) bounds {
 func boundEvent(n *node, side string) bounds {
 	switch n.op {
 	case opOr:
-		return combine(n, func(child *node) bounds { return boundEvent(child, side) })
+		return combine(n.op, n.children, func(child *node) bounds { return boundEvent(child, side) })
 	case opAnd:
 		open := 0
-		b := combine(n, func(child *node) bounds {
+		b := combine(n.op, n.children, func(child *node) bounds {
 			b := boundEvent(child, side)
 			if b.lower != everything {
 				open++
@@ -157,12 +187,12 @@ func boundEvent(n *node, side string) bounds {
 		}
 		return exactly(nothing)
 	case opConfidence:
+		if n.floor < commonConfidence {
+			return bounds{nothing, everything}
+		}
 		var keys []string
 		for step := confidenceStep(n.floor); step <= confidenceSteps; step++ {
 			keys = append(keys, confidenceKey(step))
-		}
-		if n.floor < commonConfidence {
-			return bounds{nothing, everything}
 		}
 		return bounds{nothing, anyKey("", keys, true)}
 	case opInner:
@@ -218,10 +248,10 @@ func join(op FilterOp, parts ...*Filter) *Filter {
 }
 
 func except(wanted, unwanted *Filter) *Filter {
-	switch unwanted {
-	case nothing:
+	switch {
+	case unwanted == nothing:
 		return wanted
-	case everything:
+	case unwanted == everything || wanted == nothing:
 		return nothing
 	}
 	return &Filter{Op: FilterExcept, Parts: []*Filter{wanted, unwanted}}

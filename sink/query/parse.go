@@ -10,9 +10,13 @@ const (
 	// MaxLength counts code points.
 	MaxLength = 10_000
 	// MaxDepth counts brackets and NOTs within each other.
-	MaxDepth = 16
+	MaxDepth = 50
+	// MaxNesting counts events within each other.
+	MaxNesting = 4
 	// MaxKeys counts the words, names and calendar periods that a query asks for.
-	MaxKeys = 5_000
+	MaxKeys = 2_000
+	// MaxStars counts the words that end in a star, each of which can stand for thousands.
+	MaxStars = 50
 )
 
 // Parse reads a query. The empty query matches every article. Any error is an *Error.
@@ -52,12 +56,12 @@ type parser struct {
 	tokens []token
 	at     int
 	keys   int
+	stars  int
 }
 
 // place is what surrounds a condition.
 type place struct {
-	depth   int
-	inEvent bool
+	depth, events int
 	// field applies to the values that follow it, as in gene:(A OR B).
 	field token
 }
@@ -124,10 +128,7 @@ func (p *parser) condition(in place) (*node, *Error) {
 		if err != nil {
 			return nil, err
 		}
-		if p.keys += len(n.keys) + len(n.phrase.compounds); p.keys > MaxKeys {
-			return nil, mistake(t, "the query asks for over %d words, names and periods", MaxKeys)
-		}
-		return n, nil
+		return n, p.count(n, t)
 	case tokenAnd, tokenOr:
 		return nil, mistake(t, "%s needs a condition before it", t.text)
 	}
@@ -135,6 +136,20 @@ func (p *parser) condition(in place) (*node, *Error) {
 		return nil, mistake(t, "this bracket closes nothing")
 	}
 	return nil, mistake(before, "%q needs a condition after it", before.text)
+}
+
+// count holds the terms so far to the limits.
+func (p *parser) count(term *node, at token) *Error {
+	if term.phrase.open {
+		p.stars++
+	}
+	switch p.keys += len(term.keys) + term.phrase.length(); {
+	case p.keys > MaxKeys:
+		return mistake(at, "the query asks for over %d words, names and periods", MaxKeys)
+	case p.stars > MaxStars:
+		return mistake(at, "the query has over %d stars", MaxStars)
+	}
+	return nil
 }
 
 func (p *parser) bracketed(open token, in place) (*node, *Error) {
@@ -152,10 +167,13 @@ func (p *parser) event(open token, in place) (*node, *Error) {
 		n.op, n.prefix = opInner, nameFields[role].prefix
 	case role != "":
 		return nil, mistake(open, "only theme: and cause: can take an event")
-	case in.inEvent:
+	case in.events > 0:
 		return nil, mistake(open, "an event within an event needs its role: write theme:event(…) or cause:event(…)")
 	}
-	inside, err := p.bracketed(open, place{depth: in.depth, inEvent: true})
+	if in.events == MaxNesting {
+		return nil, mistake(open, "events may be at most %d deep", MaxNesting)
+	}
+	inside, err := p.bracketed(open, place{depth: in.depth, events: in.events + 1})
 	n.children = []*node{inside}
 	return n, err
 }
@@ -167,7 +185,7 @@ func (p *parser) field(name token, in place) (*node, *Error) {
 		}
 		return nil, mistake(name, "%s: takes values here, not another field", in.field.text)
 	}
-	if err := checkField(name, in.inEvent); err != nil {
+	if err := checkField(name, in.events > 0); err != nil {
 		return nil, err
 	}
 	switch value := p.peek(); {

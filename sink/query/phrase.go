@@ -28,16 +28,27 @@ func newPhrase(text string, open bool) phrase {
 	return p
 }
 
+func (p *phrase) length() (units int) {
+	for _, c := range p.compounds {
+		units += len(c.parts)
+	}
+	return units
+}
+
 // isWord reports whether having one key is all that the phrase asks.
 func (p *phrase) isWord() bool { return len(p.compounds) == 1 && len(p.compounds[0].parts) == 1 }
 
+// closed returns the compounds that must stand in full.
+func (p *phrase) closed() []compound {
+	if p.open {
+		return p.compounds[:len(p.compounds)-1]
+	}
+	return p.compounds
+}
+
 // mayBeAmong is a quick test that most articles fail.
 func (p *phrase) mayBeAmong(words keySet) bool {
-	closed := p.compounds
-	if p.open {
-		closed = closed[:len(closed)-1]
-	}
-	for _, c := range closed {
+	for _, c := range p.closed() {
 		if !words.has(c.whole) && (len(c.parts) == 1 || !words.has(c.parts[0]) || !words.has(c.parts[len(c.parts)-1])) {
 			return false
 		}

@@ -1,7 +1,7 @@
 // Package query is the query language of search, alerts, exports and the page. docs/queries.md describes it.
 //
 // Query.Matches alone says whether an article answers a query. An index files articles under Document.Keys, and
-// uses Query.Filter to choose the ones that are worth asking.
+// uses Query.Filter and Query.MayMatch to choose the ones that are worth asking.
 package query
 
 import (

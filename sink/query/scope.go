@@ -17,18 +17,22 @@ func scope(n *node, qualifiers []*node) *node {
 }
 
 func scopeGroup(group *node, qualifiers []*node) *node {
+	qualifiable := slices.ContainsFunc(group.children, func(child *node) bool {
+		return !isQualifier(child) && contains(child, func(n *node) bool { return n.op >= opEvent })
+	})
 	var own, others []*node
 	for _, child := range group.children {
-		if isQualifier(child) {
+		// With nothing to qualify, "NOT negated:true" asks that the article have no such event.
+		if isQualifier(child) && (qualifiable || child.op != opNot || len(group.children) == 1) {
 			own = append(own, child)
 		} else {
 			others = append(others, child)
 		}
 	}
 	switch {
-	case slices.ContainsFunc(others, func(n *node) bool { return contains(n, func(n *node) bool { return n.op >= opEvent }) }):
+	case qualifiable:
 		qualifiers = slices.Concat(qualifiers, own)
-	case len(own) > 0: // With nothing to qualify, they ask for an event that is so.
+	case len(own) > 0:
 		others = append(others, &node{op: opEvent, children: []*node{grouped(opAnd, own)}})
 	}
 	for i, child := range others {

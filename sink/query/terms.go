@@ -32,7 +32,9 @@ var (
 		"nested": {op: opFlag, keys: []string{keyNested}}, "retracted": {op: opFact, keys: []string{keyRetracted}},
 	}
 
-	pubMedTag = regexp.MustCompile(`(?i)\[(tiab|ti|ab|tw|mh|majr|pt|ta|dp|au|all|title.*|mesh.*|journal|author|publication)\]?$`)
+	// misplacedStar spares the names of alleles, such as HLA-B*57.
+	misplacedStar = regexp.MustCompile(`\*[^0-9*]`)
+	pubMedTag     = regexp.MustCompile(`(?i)\[(tiab|ti|ab|tw|mh|majr|pt|ta|dp|au|all|title.*|mesh.*|journal|author|publication)\]?$`)
 )
 
 func startsWithField(word string) bool {
@@ -71,6 +73,9 @@ func term(field, value token) (*node, *Error) {
 	}
 	switch field.text {
 	case "pmid":
+		if strings.TrimSpace(value.text) == "" {
+			return nil, mistake(value, "pmid: needs a value")
+		}
 		return &node{op: opFact, keys: []string{pmidKey(strings.TrimSpace(value.text))}}, nil
 	case "published":
 		return dateTerm(keyPublished, value)
@@ -121,7 +126,7 @@ func phraseTerm(value token, open bool) (*node, *Error) {
 	if open && len(p.compounds[len(p.compounds)-1].whole) < minStem {
 		return nil, mistake(value, "a star needs at least %d letters before it", minStem)
 	}
-	if strings.Contains(strings.TrimRight(value.text, "* "), "* ") || strings.HasPrefix(value.text, "*") {
+	if misplacedStar.MatchString(value.text) {
 		return nil, mistake(value, "a star works only at the end of a word or a phrase")
 	}
 	return &node{op: opPhrase, phrase: p}, nil
@@ -139,13 +144,15 @@ func typeTerm(value token) (*node, *Error) {
 }
 
 func flagTerm(flag *node, name string, value token) (*node, *Error) {
+	// The group tells these from a NOT or an OR that was written, which can be about the whole article.
+	asOne := func(n *node) *node { return &node{op: opAnd, children: []*node{n}} }
 	switch strings.ToLower(value.text) {
 	case "true", "yes":
 		return flag, nil
 	case "false", "no":
-		return not(flag), nil
+		return asOne(not(flag)), nil
 	case "any":
-		return grouped(opOr, []*node{flag, not(flag)}), nil
+		return asOne(grouped(opOr, []*node{flag, not(flag)})), nil
 	}
 	return nil, mistake(value, "%s: takes true, false or any", name)
 }

@@ -46,13 +46,15 @@ type splitter struct {
 }
 
 func split(text string) []unit {
-	s := splitter{units: make([]unit, 0, len(text)/6+1)}
+	s := splitter{units: make([]unit, 0, strings.Count(text, " ")+strings.Count(text, "-")+len(text)/64+1)}
 	at := 0
 	for i := 0; i < len(text); at++ {
-		if end := plainWordEnd(text, i); end > i && len(s.letters) == 0 {
-			s.emit(text[i:end], at, at+end-i)
-			at, i = at+end-i-1, end
-			continue
+		if len(s.letters) == 0 {
+			if word := plainWord(text[i:]); word != "" {
+				s.emit(word, at, at+len(word))
+				at, i = at+len(word)-1, i+len(word)
+				continue
+			}
 		}
 		r, width := utf8.DecodeRuneInString(text[i:])
 		switch {
@@ -76,19 +78,33 @@ func split(text string) []unit {
 	return s.units
 }
 
-// plainWordEnd returns the end of the word at i if it needs no folding or splitting, as most do, and otherwise i.
-func plainWordEnd(text string, i int) int {
-	end := i
-	for end < len(text) && 'a' <= text[end] && text[end] <= 'z' {
-		end++
+// plainWord returns the unit that text starts with if that is ASCII with no Greek letter spelled in it, as most
+// are, and otherwise "".
+func plainWord(text string) string {
+	end, capitals := 0, false
+	for ; end < len(text); end++ {
+		c := text[end]
+		if c >= utf8.RuneSelf {
+			return ""
+		}
+		lower := c | ' '
+		if !isDigit(c) && (lower < 'a' || lower > 'z') {
+			break
+		}
+		capitals = capitals || lower != c
+		if end > 0 {
+			// Each of gluedGreek, and "kb", has one of these pairs.
+			switch before := text[end-1] | ' '; {
+			case lower == 'a' && end > 2 && (before == 'h' || before == 't' || before == 'm' || before == 'p'),
+				lower == 'o' && before == 'l' && end > 4, lower == 'b' && before == 'k':
+				return ""
+			}
+		}
 	}
-	if end == i || end < len(text) && text[end] != ' ' && text[end] != ',' && text[end] != '.' {
-		return i
+	if capitals {
+		return strings.ToLower(text[:end])
 	}
-	if last := text[end-1]; last == 'a' || last == 'b' || strings.HasSuffix(text[i:end], "lon") {
-		return i // It may end in a Greek letter's name, or in "kb".
-	}
-	return end
+	return text[:end]
 }
 
 func (s *splitter) add(r rune, at int) {
