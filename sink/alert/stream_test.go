@@ -128,20 +128,20 @@ func (s *stream) remakeTopic() {
 	})
 }
 
-func (s *stream) catchUp() {
-	s.Await("the index", func() bool {
-		id, err := s.Client.TopicID(s.Context, s.events.Name)
-		s.Check(err)
-		extent, err := s.Client.Extent(s.Context, s.events.Name)
-		s.Check(err)
-		status, err := s.index.Status(s.Context)
-		s.Check(err)
-		if status.TopicID != id {
-			status.Next = nil
-		}
-		return consumer.Total(consumer.Lag(extent, status.Next)) == 0
-	})
+func (s *stream) lag() int64 {
+	id, err := s.Client.TopicID(s.Context, s.events.Name)
+	s.Check(err)
+	extent, err := s.Client.Extent(s.Context, s.events.Name)
+	s.Check(err)
+	status, err := s.index.Status(s.Context)
+	s.Check(err)
+	if status.TopicID != id {
+		status.Next = nil
+	}
+	return consumer.Total(consumer.Lag(extent, status.Next))
 }
+
+func (s *stream) catchUp() { s.Await("the index", func() bool { return s.lag() == 0 }) }
 
 func (s *stream) owed(destination string) int {
 	backlogs, err := s.alerts.store.backlogs(s.Context)
