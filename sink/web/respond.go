@@ -6,6 +6,8 @@ import (
 	"errors"
 	"fmt"
 	"net/http"
+
+	"github.com/klauspost/compress/gzhttp"
 )
 
 // problem is a failure that the client is told about.
@@ -46,13 +48,13 @@ func (s *server) answer(t turns, do work) http.HandlerFunc {
 		}
 		return body, err
 	}
-	return func(w http.ResponseWriter, r *http.Request) {
+	return gzhttp.GzipHandler(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		if body, err := inTurn(r); err != nil {
 			s.fail(w, r, err)
 		} else {
 			writeJSON(w, http.StatusOK, body)
 		}
-	}
+	}))
 }
 
 // fail keeps the cause of an unforeseen error, which may name files, for the log.

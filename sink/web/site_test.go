@@ -30,7 +30,8 @@ const evidence = "𝛽𝛾 U0126 may block ERK2 phosphorylation, but does not af
 const fillers = defaultLimit + 5
 
 func spanIn(text, part string) schemas.Span {
-	start := utf8.RuneCountInString(text[:strings.Index(text, part)])
+	before, _, _ := strings.Cut(text, part)
+	start := utf8.RuneCountInString(before)
 	return schemas.Span{Text: part, Start: start, End: start + utf8.RuneCountInString(part)}
 }
 

@@ -19,7 +19,13 @@ export async function showPaste(main, status) {
     onkeydown: (event) => event.key === "Enter" && (event.ctrlKey || event.metaKey) && form.requestSubmit(),
   });
   const output = h("div", { id: "output" });
-  const aside = h("div", {}, panel("Key", template("key")));
+  const aside = h("div");
+  const key = panel("Key", template("key"));
+  const show = (result, beside = key) => {
+    output.ariaBusy = "false";
+    fill(output, result);
+    fill(aside, beside);
+  };
 
   // The text stays in the tab's history entry, out of the address, unless the reader asks for a link.
   const submit = (text) => {
@@ -37,15 +43,13 @@ export async function showPaste(main, status) {
   let current;
   async function run(text) {
     box.value = current = text;
-    if (!text) return fill(output);
+    if (!text) return show();
     output.ariaBusy = "true";
     const outcome = await post("detect", { abstract: text }).catch((error) => error);
     if (text !== current) return;
-    output.ariaBusy = "false";
-    if (outcome instanceof Error) return fill(output, notice("bad", outcome.message));
+    if (outcome instanceof Error) return show(notice("bad", outcome.message));
     const parts = reading(outcome, outcome.attention.flatMap(attentionMarks));
-    fill(output, shadedText(parts.abstract, outcome.attention.length > 0, text), parts.events);
-    fill(aside, parts.aside);
+    show([shadedText(parts.abstract, outcome.attention.length > 0, text), parts.events], parts.aside);
   }
   const restore = () => {
     // A jump to an event is an entry of its own, which shows the same text.

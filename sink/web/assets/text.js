@@ -48,9 +48,13 @@ export function markedText({ field, text, start = 0 }, marks, linkTo) {
   const inside = marks.filter((m) => m.field === field && m.start < end && m.end > start);
   const edges = inside.flatMap((m) => [Math.max(m.start, start), Math.min(m.end, end)]);
   const cuts = [...new Set([start, end, ...edges])].sort((a, b) => a - b);
-  return cuts.slice(1).map((to, i) => {
-    const piece = letters.slice(cuts[i] - start, to - start).join("");
-    const covering = inside.filter((m) => m.start <= cuts[i] && m.end >= to);
+  const pieceAt = new Map(cuts.map((cut, i) => [cut, i]));
+  const coverings = cuts.slice(1).map(() => []);
+  for (const mark of inside) {
+    for (let i = pieceAt.get(Math.max(mark.start, start)); cuts[i] < Math.min(mark.end, end); i++) coverings[i].push(mark);
+  }
+  return coverings.map((covering, i) => {
+    const piece = letters.slice(cuts[i] - start, cuts[i + 1] - start).join("");
     return covering.length ? markedPiece(piece, covering, linkTo) : piece;
   });
 }
