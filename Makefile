@@ -3,6 +3,7 @@ CORPORA = $(or $(BIOEVENTS_DATA),$(error set BIOEVENTS_DATA: see docs/training.m
 TEXT    = $(CORPORA)/../text
 PARSED  = $(CORPORA)/../parsed
 VENV    = .cache/venv
+BERT    = detector/train/bert
 
 .PHONY: build-gpu kernels check-kernels test-cuda test-gpu lint-gpu gpu-check
 .PHONY: build demo test test-integration lint bench lexicon model model-without-mlee scores crf paper-facta paper-two-stage
@@ -22,18 +23,23 @@ test-integration:
 # The Python packages of internal/bench/NAME.txt are installed once $(VENV)/NAME exists.
 $(VENV)/%: internal/bench/%.txt
 	python3 -m venv $(VENV)
-	$(VENV)/bin/pip install --quiet -r $<
+	$(VENV)/bin/pip install --quiet --no-deps -r $<
 	touch $@
 
 lint: $(VENV)/requirements-lint
 	go vet ./...
 	golangci-lint run
 	$(VENV)/bin/ruff check .
-	$(VENV)/bin/ruff format --check internal/bench
+	$(VENV)/bin/ruff format --check $(BERT) internal/bench internal/exportcheck internal/feedcheck
 	$(VENV)/bin/mypy --config-file internal/bench/pyproject.toml internal/bench
+	$(VENV)/bin/mypy --config-file $(BERT)/pyproject.toml $(BERT)
+	$(VENV)/bin/mypy --config-file internal/exportcheck/pyproject.toml internal/exportcheck
+	$(VENV)/bin/mypy --config-file internal/feedcheck/pyproject.toml internal/feedcheck
 
-bench: build $(VENV)/requirements
-	go run ./internal/bench
+# BENCH holds flags, such as --rows run,latency.
+bench: build $(VENV)/requirements .cache/teacher/installed
+	CGO_ENABLED=0 go build -trimpath -o .cache/bench ./internal/bench
+	.ci/with-servers .cache/bench $(BENCH)
 
 # CUDA is a CUDA 12 toolkit; see docs/gpu.md. The default is installed from conda-forge when it is first needed.
 CUDA      ?= .cache/cuda
@@ -106,6 +112,16 @@ model: build .cache/vectors.bin
 		--licences 'mlee=CC BY-NC-SA 3.0'
 	mv .cache/shipped.model detector/model/shipped.model
 
+# PyTorch takes 6 GB, so the BERT teacher has an environment of its own.
+.cache/teacher/installed: $(BERT)/requirements.txt
+	python3 -m venv $(@D)
+	$(@D)/bin/pip install --quiet -r $<
+	touch $@
+
+.PHONY: test-bert
+test-bert: .cache/teacher/installed
+	.cache/teacher/bin/python -m unittest discover --buffer --start-directory $(BERT)
+
 PAPER_TYPES = Binding Blood_vessel_development Breakdown Catabolism Cell_proliferation Death Dephosphorylation Development \
 	Gene_expression Growth Localization Negative_regulation Phosphorylation Planned_process Positive_regulation Regulation \
 	Remodeling Synthesis Transcription
@@ -141,3 +157,56 @@ chaos-short: build
 
 memory: build
 	$(CHAOS) -run TestMemory
+
+.PHONY: test-exports
+EXPORT_VENV = .cache/export-venv
+
+$(EXPORT_VENV)/installed: internal/exportcheck/requirements.txt
+	python3 -m venv $(EXPORT_VENV)
+	$(EXPORT_VENV)/bin/pip install --quiet --no-deps -r $<
+	touch $@
+
+test-exports: build $(EXPORT_VENV)/installed
+	$(EXPORT_VENV)/bin/python internal/exportcheck/check_exports.py bin/bioevents
+	go test ./cmd/bioevents -count=1 -run TestStandoffReadsBack -standoff-abstracts 5000
+
+.PHONY: test-page
+CHROMIUM ?= chromium
+AS_ROOT   = $(if $(filter 0,$(shell id -u)),,sudo)
+
+test-page:
+	command -v "$(CHROMIUM)" >/dev/null || { $(AS_ROOT) apt-get update -qq && $(AS_ROOT) apt-get install -qq --no-install-recommends chromium fonts-liberation >/dev/null; }
+	go test ./sink/web -count=1 -run '^TestPage$$' -chromium "$(CHROMIUM)"
+
+.PHONY: bench-index
+bench-index: build
+	@mkdir -p .cache
+	gzip -dc "$(TEXT)"/abstracts-*.jsonl.gz | awk '!/^[{]"pmid"/ { sub(/[{]/, "{\"pmid\":" NR ",") } 1' | \
+		bin/bioevents detect --genes "$(TEXT)/../lexicon/hgnc.tsv.gz" > .cache/bench-index.jsonl
+	go run ./internal/bench/index .cache/bench-index.jsonl
+
+.PHONY: test-feeds bench-alerts
+FEED_VENV = .cache/feed-venv
+
+$(FEED_VENV)/installed: internal/feedcheck/requirements.txt
+	python3 -m venv $(FEED_VENV)
+	$(FEED_VENV)/bin/pip install --quiet -r $<
+	touch $@
+
+test-feeds: build $(FEED_VENV)/installed
+	$(FEED_VENV)/bin/python internal/feedcheck/check_feed.py bin/bioevents
+
+bench-alerts:
+	BIOEVENTS_DATA="$(abspath $(CORPORA)/..)" go test ./sink/alert -run '^$$' -bench Update -benchtime 1x -timeout 0
+
+.PHONY: dist install-check deploy-check
+PLATFORMS = linux/amd64 linux/arm64 darwin/amd64 darwin/arm64
+
+dist:
+	.ci/dist bin/dist $(PLATFORMS)
+
+install-check:
+	.ci/install-check
+
+deploy-check: build
+	.ci/deploy-check bin/bioevents

@@ -1,122 +1,97 @@
-//go:build unix
+//go:build linux
 
-// Command bench compares the whole of "bioevents detect --threads 1" with ONNX Runtime's int8 BiLSTM encoder
-// alone, in tokens per CPU-second. It fails if detect misses its goals for speed or memory.
+// Command bench measures bioevents through each of its interfaces, against other programs at their best.
+// It writes the tables and the chart of docs/speed.md, and then fails if a figure misses its must.
 package main
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"os"
-	"path/filepath"
-	"slices"
+	"os/signal"
+	"strings"
+	"syscall"
+	"time"
 
 	"github.com/alecthomas/kong"
-	"github.com/klauspost/cpuid/v2"
+
+	"github.com/bioevents/bioevents/detector/kernel"
 )
 
-const (
-	goalRatio     = 2
-	goalMegabytes = 500
-)
-
-type benchmark struct {
+type settings struct {
 	Files     []string `arg:"" optional:"" name:"file" help:"JSON Lines of abstracts, gzipped or not, taken from in turn. PMIDs may be missing."`
-	Data      string   `env:"BIOEVENTS_DATA" help:"With no files: the folder that has text/abstracts-00.jsonl.gz (molecular) and -06 (clinical)."`
-	Abstracts int      `default:"5000" help:"How many abstracts to take."`
+	Data      string   `env:"BIOEVENTS_DATA" help:"The folder that has corpora/ and, unless files are named, text/."`
+	Rows      []string `enum:"${rows}" placeholder:"ROW" help:"Measure only these, and write no page: ${enum}."`
+	Abstracts int      `default:"10000" help:"How many abstracts to take."`
 	Rounds    int      `default:"5" help:"How many times to run each side."`
-	Binary    string   `default:"bin/bioevents" help:"The program to measure."`
-	Python    string   `default:".cache/venv/bin/python" help:"A Python that has internal/bench/requirements.txt."`
+	Page      string   `default:"docs/speed.md" help:"The page whose tables a run of all rows replaces. The chart goes beside it."`
+
+	Binary      string `default:"bin/bioevents" help:"The program to measure, built from the same tree as this one."`
+	Peers       string `default:"internal/bench/peers" help:"The folder of the peers' scripts."`
+	Python      string `default:".cache/venv/bin/python" help:"A Python that has internal/bench/requirements.txt."`
+	TorchPython string `default:".cache/teacher/bin/python" help:"A Python that has PyTorch."`
+	Brokers     string `env:"BIOEVENTS_TEST_BROKERS" help:"A throwaway Kafka, as .ci/with-servers starts."`
+	Redis       string `env:"BIOEVENTS_TEST_REDIS" help:"The URL of an empty, throwaway Redis."`
+
+	PrintKernels bool `hidden:""`
 }
 
 func main() {
-	command := kong.Parse(&benchmark{}, kong.Name("bench"))
-	command.FatalIfErrorf(command.Run())
+	var s settings
+	command := kong.Parse(&s, kong.Name("bench"), kong.Vars{"rows": strings.Join(rowNames(), ",")})
+	if s.PrintKernels {
+		fmt.Print(kernel.Paths()[0].Name)
+		return
+	}
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	err := s.run(ctx)
+	stop()
+	command.FatalIfErrorf(err)
 }
 
-// Run alternates the two sides, so that a change in the machine's speed meets both.
-func (b *benchmark) Run() error {
-	if b.Abstracts < 1 || b.Rounds < 1 {
+func (s settings) run(ctx context.Context) error {
+	if s.Abstracts < 1 || s.Rounds < 1 {
 		return errors.New("--abstracts and --rounds must be at least 1")
 	}
-	if len(b.Files) == 0 {
-		if b.Data == "" {
-			return errors.New("name files of abstracts, or set BIOEVENTS_DATA")
-		}
-		b.Files = []string{filepath.Join(b.Data, "text/abstracts-00.jsonl.gz"), filepath.Join(b.Data, "text/abstracts-06.jsonl.gz")}
-	}
-	folder, err := os.MkdirTemp("", "bioevents-bench-")
+	b, err := openBench(ctx, s)
 	if err != nil {
 		return err
 	}
-	defer func() { _ = os.RemoveAll(folder) }()
-	input := filepath.Join(folder, "abstracts.jsonl")
-	tokens, err := writeWorkload(input, b.Files, b.Abstracts)
-	if err != nil {
+	defer b.close()
+	r := &report{rows: chooseRows(s.Rows), setting: b.describe()}
+	if r.results, err = b.measure(sidesOf(r.rows)); err != nil {
 		return err
 	}
-
-	cpu := cpuid.CPU
-	fmt.Printf("CPU: %s, family %d, model %d; AVX2 %t, AVX-512 VNNI %t\n",
-		cpu.BrandName, cpu.Family, cpu.Model, cpu.Has(cpuid.AVX2), cpu.Has(cpuid.AVX512VNNI))
-	fmt.Printf("input: %d abstracts, %d tokens\n\ntokens per CPU-second\n", b.Abstracts, tokens)
-	fmt.Printf("%-6s %10s %10s %7s %8s\n", "round", "detect", "baseline", "ratio", "peak MB")
-	var (
-		rounds []round
-		ours   detectRun
-		theirs baselineRun
-	)
-	for i := range b.Rounds {
-		if ours, err = runDetect(b.Binary, input, b.Abstracts); err != nil {
+	fmt.Print("\n", r.tables())
+	if len(r.rows) == len(rows) {
+		if err := r.write(s.Page); err != nil {
 			return err
 		}
-		if theirs, err = runBaseline(b.Python); err != nil {
-			return err
+	}
+	return r.verdict()
+}
+
+// measure runs each side once in every round, so that a change in the machine's speed meets them all.
+func (b *bench) measure(chosen []*side) (results, error) {
+	all, trials, start := results{}, map[*side]trial{}, time.Now()
+	for _, s := range chosen {
+		fmt.Fprintf(os.Stderr, "%4.0f s  preparing %s\n", time.Since(start).Seconds(), s.label)
+		t, err := s.prepare(b)
+		if err != nil {
+			return nil, fmt.Errorf("%s: %w", s.label, err)
 		}
-		speed := float64(tokens) / ours.cpu.Seconds()
-		rounds = append(rounds, round{speed, theirs.Speed, speed / theirs.Speed, ours.megabytes})
-		rounds[i].print(fmt.Sprint(i + 1))
+		trials[s] = t
 	}
-	overall := summarise(rounds)
-	overall.print("median")
-	fmt.Printf("\ndetect: start-up and JSON included, %d events; its peak is the largest of any round\n", ours.events)
-	fmt.Printf("baseline: %s, the encoder alone (input 400, hidden 200, batch 64 x 30)\n", theirs.Name)
-	return overall.check(ours.events)
-}
-
-// round is a pair of runs.
-type round struct {
-	detect, baseline, ratio, megabytes float64
-}
-
-func (r round) print(name string) {
-	fmt.Printf("%-6s %10.0f %10.0f %7.2f %8.0f\n", name, r.detect, r.baseline, r.ratio, r.megabytes)
-}
-
-// summarise returns the median of each figure, but the most memory.
-func summarise(rounds []round) round {
-	var detect, baseline, ratio, megabytes []float64
-	for _, r := range rounds {
-		detect, baseline = append(detect, r.detect), append(baseline, r.baseline)
-		ratio, megabytes = append(ratio, r.ratio), append(megabytes, r.megabytes)
+	for round := range b.Rounds {
+		for _, s := range chosen {
+			r, err := trials[s]()
+			if err = errors.Join(b.ctx.Err(), err); err != nil {
+				return nil, fmt.Errorf("%s: %w", s.label, err)
+			}
+			all[s] = append(all[s], r)
+			fmt.Fprintf(os.Stderr, "%4.0f s  round %d, %s: %s\n", time.Since(start).Seconds(), round+1, s.label, r)
+		}
 	}
-	return round{median(detect), median(baseline), median(ratio), slices.Max(megabytes)}
-}
-
-func median(values []float64) float64 {
-	slices.Sort(values)
-	return (values[(len(values)-1)/2] + values[len(values)/2]) / 2
-}
-
-func (r round) check(events int) error {
-	switch {
-	case events == 0:
-		return errors.New("detect found no events, so its speed means nothing")
-	case r.ratio < goalRatio:
-		return fmt.Errorf("the ratio is %.2f, and the goal is at least %d", r.ratio, goalRatio)
-	case r.megabytes >= goalMegabytes:
-		return fmt.Errorf("detect took %.0f MB, and the goal is under %d", r.megabytes, goalMegabytes)
-	default:
-		return nil
-	}
+	return all, nil
 }

@@ -1,4 +1,4 @@
-//go:build unix
+//go:build linux
 
 package main
 
@@ -8,6 +8,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"iter"
 	"os"
 	"strings"
 
@@ -15,47 +16,86 @@ import (
 	"github.com/bioevents/bioevents/schemas"
 )
 
-// writeWorkload copies abstracts from each source in turn to a file, numbers those without a PMID, and returns
-// how many tokens they have. It streams, because Linux counts this process's memory into its children's peak.
-func writeWorkload(path string, sources []string, abstracts int) (tokens int, err error) {
+// workload is the abstracts that every side reads.
+type workload struct {
+	articles []schemas.Article
+	tokens   int
+}
+
+// readWorkload takes abstracts from each source in turn. It numbers them all, since a compacted topic would drop
+// a repeated PMID.
+func readWorkload(sources []string, abstracts int) (*workload, error) {
 	readers := make([]*bufio.Scanner, len(sources))
 	for i, source := range sources {
 		file, err := os.Open(source)
 		if err != nil {
-			return 0, err
+			return nil, err
 		}
 		defer func() { _ = file.Close() }()
 		var content io.Reader = file
 		if strings.HasSuffix(source, ".gz") {
 			if content, err = gzip.NewReader(file); err != nil {
-				return 0, fmt.Errorf("%s: %w", source, err)
+				return nil, fmt.Errorf("%s: %w", source, err)
 			}
 		}
 		readers[i] = newLineScanner(content)
 	}
-	output, err := os.Create(path)
-	if err != nil {
-		return 0, err
-	}
-	defer func() { err = errors.Join(err, output.Close()) }()
-
-	var document text.Document
+	w := &workload{}
 	for n := range abstracts {
 		source, lines, line := sources[n%len(sources)], readers[n%len(sources)], n/len(sources)+1
 		if !lines.Scan() {
-			return 0, errors.Join(fmt.Errorf("%s has only %d abstracts: lower --abstracts", source, line-1), lines.Err())
+			return nil, errors.Join(fmt.Errorf("%s has only %d abstracts: lower --abstracts", source, line-1), lines.Err())
 		}
-		article, err := schemas.DecodeArticle(fmt.Appendf(nil, "bench-%d", n+1), lines.Bytes())
+		article, err := schemas.DecodeArticle([]byte(pmid(n)), lines.Bytes())
 		if err != nil {
-			return 0, fmt.Errorf("%s:%d: %w", source, line, err)
+			return nil, fmt.Errorf("%s:%d: %w", source, line, err)
 		}
-		for _, field := range []string{article.Title, article.Abstract} {
+		article.PMID = pmid(n)
+		w.articles = append(w.articles, article)
+	}
+	for _, tokens := range sentences(texts(w.articles)) {
+		w.tokens += len(tokens)
+	}
+	return w, nil
+}
+
+// firstPMID has as many digits as a real one.
+const firstPMID = 10_000_000
+
+func pmid(n int) string { return fmt.Sprint(firstPMID + n) }
+
+func texts(articles []schemas.Article) (fields []string) {
+	for _, article := range articles {
+		fields = append(fields, article.Title, article.Abstract)
+	}
+	return fields
+}
+
+// sentences yields each sentence's text and tokens, which the caller may keep.
+func sentences(texts []string) iter.Seq2[string, []text.Token] {
+	return func(yield func(string, []text.Token) bool) {
+		for _, field := range texts {
+			var document text.Document
 			document.Split(field)
-			tokens += len(document.Tokens)
-		}
-		if _, err := output.Write(append(article.AppendJSON(nil), '\n')); err != nil {
-			return 0, err
+			for _, s := range document.Sentences {
+				tokens := document.Tokens[s.First:s.Last]
+				if !yield(field[tokens[0].Start:tokens[len(tokens)-1].End], tokens) {
+					return
+				}
+			}
 		}
 	}
-	return tokens, nil
+}
+
+func jsonLines(articles []schemas.Article) (lines []byte) {
+	for i := range articles {
+		lines = append(articles[i].AppendJSON(lines), '\n')
+	}
+	return lines
+}
+
+func newLineScanner(text io.Reader) *bufio.Scanner {
+	lines := bufio.NewScanner(text)
+	lines.Buffer(nil, 16<<20)
+	return lines
 }
