@@ -44,7 +44,8 @@ type Alerts struct {
 	store   store
 	metrics *metrics
 	current atomic.Pointer[querySet]
-	// committed is told when there may be new letters.
+	// raised says that the transaction under way has new letters, and committed is told when they can be read.
+	raised    atomic.Bool
 	committed chan struct{}
 }
 
@@ -78,7 +79,11 @@ func (a *Alerts) install(ctx context.Context, file *File) error {
 }
 
 // Committed is the index's call after each transaction.
-func (a *Alerts) Committed() { nudge(a.committed) }
+func (a *Alerts) Committed() {
+	if a.raised.Swap(false) {
+		nudge(a.committed)
+	}
+}
 
 // Run delivers alerts and takes up edits of the file, until ctx ends. It fails only if the index cannot be written.
 func (a *Alerts) Run(ctx context.Context) error {

@@ -88,13 +88,17 @@ func (c *courier) run(ctx context.Context) {
 
 // deliver sends some of the letters that are due, or waits until there may be any.
 func (c *courier) deliver(ctx context.Context) (sent int, err error) {
-	letters, err := c.outbox.due(ctx, time.Now())
+	now := time.Now()
+	letters, err := c.outbox.due(ctx, now)
 	if err != nil {
 		return 0, err
 	}
 	if len(letters) == 0 {
-		wait(ctx, time.After(firstAside), c.wake)
-		return 0, nil
+		next, err := c.outbox.nextDue(ctx, now)
+		if err == nil {
+			wait(ctx, time.After(time.Until(next)), c.wake)
+		}
+		return 0, err
 	}
 	sent, err = c.sender.send(ctx, letters)
 	c.metrics.delivered.WithLabelValues(c.outbox.destination).Add(float64(sent))

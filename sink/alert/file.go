@@ -28,8 +28,8 @@ const (
 type File struct {
 	queries  []standingQuery
 	webhooks map[string]endpoint
-	path    string
-	sources sources
+	path     string
+	sources  sources
 }
 
 type standingQuery struct {

@@ -67,7 +67,9 @@ queries:
 	for _, unit := range utf16.Encode([]rune(text)) {
 		wide = append(wide, byte(unit), byte(unit>>8))
 	}
-	for name, saved := range map[string]string{"plain": text, "Windows": "\ufeff" + strings.ReplaceAll(text, "\n", "\r\n"), "UTF-16": string(wide)} {
+	for name, saved := range map[string]string{
+		"plain": text, "Windows": "\ufeff" + strings.ReplaceAll(text, "\n", "\r\n"), "UTF-16": string(wide), "pasted": strings.ReplaceAll(text, " ", "\u00a0"),
+	} {
 		file, err := ReadFile(writeAlerts(t, saved))
 		if err != nil {
 			t.Fatalf("%s: %v", name, err)

@@ -45,11 +45,13 @@ func (a *Alerts) Hook(ctx context.Context, tx *index.Tx, changes []index.Change)
 	if len(changes) == 0 {
 		return nil
 	}
+	// The transaction ends with ctx. Watching it in each statement too would cost a goroutine each.
+	ctx = context.WithoutCancel(ctx)
 	position, err := tx.Position(ctx)
 	if err != nil {
 		return err
 	}
-	j := judge{querySet: a.current.Load(), tx: tx, metrics: a.metrics, topicID: position.TopicID}
+	j := judge{querySet: a.current.Load(), Alerts: a, tx: tx, topicID: position.TopicID}
 	j.resolved = make([]*query.Query, len(j.queries))
 	for i := range j.queries {
 		if j.resolved[i], err = tx.Resolve(ctx, j.queries[i].parsed); err != nil {
@@ -75,11 +77,11 @@ func (a *Alerts) Hook(ctx context.Context, tx *index.Tx, changes []index.Change)
 
 // judge decides on the changes of one transaction.
 type judge struct {
+	*Alerts
 	*querySet
 	// resolved holds each query with the gene names that the index knows, so that it matches what a search finds.
 	resolved []*query.Query
 	tx       *index.Tx
-	metrics  *metrics
 	topicID  string
 }
 
@@ -149,6 +151,7 @@ func (j *judge) raise(ctx context.Context, q *activeQuery, alert *schemas.Alert)
 		return false, err
 	}
 	if isNew, err = record(ctx, j.tx, alert, body, q.destinations); isNew {
+		j.raised.Store(true)
 		j.metrics.raised.WithLabelValues(string(alert.Type)).Inc()
 	}
 	return isNew, err

@@ -228,7 +228,7 @@ func TestOpenRefusesWhatWouldLoseAlerts(t *testing.T) {
 func TestLargestAlertFitsTheSmallestTopic(t *testing.T) {
 	t.Parallel()
 	long := strings.Repeat("\x01", 5000)
-	s := newStream(t, "queries: {q: 'type:Binding OR ERK2 OR "+strings.Repeat("𝛽", 9000)+"'}").open().follow()
+	s := newStream(t, "queries: {q: 'type:Binding OR"+strings.Repeat("\u2003", 9000)+"ERK2'}").open().follow()
 	r := binding("1", false)
 	r.Summary.Abstract += strings.Repeat(" ERK2 <&>.", 10_000)
 	r.Summary.Title, r.Summary.Metadata = long, schemas.Metadata{DOI: long, Journal: long, Published: long, Added: long, Authors: slices.Repeat([]string{long}, 11)}

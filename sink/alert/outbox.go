@@ -51,6 +51,14 @@ func (o outbox) due(ctx context.Context, now time.Time) ([]letter, error) {
 		ORDER BY o.seq LIMIT ?3`, o.destination, now.UnixMilli(), lettersAtOnce)
 }
 
+// nextDue returns when to look again for letters that are set aside.
+func (o outbox) nextDue(ctx context.Context, now time.Time) (time.Time, error) {
+	var next int64
+	err := o.Reader().QueryRowContext(ctx, `SELECT coalesce(min(due), ?) FROM alert_outbox WHERE destination = ? AND due > ?`,
+		now.Add(longestAside).UnixMilli(), o.destination, now.UnixMilli()).Scan(&next)
+	return time.UnixMilli(next), err
+}
+
 func (o outbox) remove(ctx context.Context, letters []letter) error {
 	if len(letters) == 0 {
 		return nil

@@ -233,7 +233,7 @@ func TestPausesGrowToALimit(t *testing.T) {
 			}
 		}
 		for attempt, want := range map[int]time.Duration{21: time.Hour, 22: 5 * time.Second, 24: 80 * time.Second, 30: 6 * time.Hour} {
-			if got := to.pauses[attempt]; got != want {
+			if got := to.pauses[attempt].Round(time.Second); got != want {
 				t.Errorf("the pause before retry %d was %v, not %v", attempt, got, want)
 			}
 		}

@@ -9,6 +9,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"unicode/utf8"
 
 	"go.yaml.in/yaml/v3"
 )
@@ -26,6 +27,10 @@ var namePattern = regexp.MustCompile(`^[A-Za-z0-9_-]{1,64}$`)
 var errNoQueries = errors.New(`it has no queries; if that is meant, write "queries: {}"`)
 
 func parseYAML(text []byte) (*yaml.Node, error) {
+	if utf8.Valid(text) {
+		// Text copied from a web page has no-break spaces, which YAML takes for letters.
+		text = bytes.ReplaceAll(text, []byte("\u00a0"), []byte(" "))
+	}
 	var document, second yaml.Node
 	decoder := yaml.NewDecoder(bytes.NewReader(text))
 	err := decoder.Decode(&document)
