@@ -183,6 +183,7 @@ func TestMeaning(t *testing.T) {
 		{"A binds the B promoter.", "Binding[binds](Theme:A Theme:B)", string(noMolecule)},
 		{"One mutant of A cannot bind B.", "!Binding[bind](Theme:A Theme:B)", string(noMolecule)},
 		{"It binds A, a Kinase2.", "Binding[binds](Theme:A Theme:Kinase2)", string(noPartner)},
+		{"The genetic interaction of A with B.", "Binding[interaction](Theme:A Theme:B)", string(noType)},
 		{"A binds B and C.", "Binding[binds](Theme:A Theme:B Theme:C)", string(noPartner)},
 		{"The nuclear import of A.", "Localization[import](Theme:A ToLoc:nuclear/Entity)", "Translocation(A, None, nucleus)"},
 		{"The nuclear export of A.", "Localization[export](Theme:A ToLoc:nuclear/Entity)", "Translocation(A, nucleus, None)"},

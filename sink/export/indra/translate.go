@@ -97,7 +97,10 @@ func bySign(sign int, more, less string) string {
 }
 
 func (s *sentence) complex(e *schemas.Structure) ([]finding, Reason) {
-	if !hasStem(trigger(e), bindingStems) {
+	before, _ := s.around(e.Trigger)
+	// "Physical and functional interaction" is one of each.
+	remote := strings.HasPrefix(trigger(e), "interact") && remoteWords.has(s.word(before)) && s.word(before-1) != "and"
+	if remote || !hasStem(trigger(e), bindingStems) {
 		return nil, noType
 	}
 	for _, site := range entities(e, "Site") {

@@ -50,6 +50,9 @@ const (
 	phraseEnds    wordList = " , . ; : ) ? and or but in by via through with without to at on of from for as than after before during upon under within " +
 		"which that while whereas when both is are was were be been has have had can could may might did does do thereby thus resulting leading "
 
+	// An interaction of these kinds needs no contact.
+	remoteWords wordList = " functional functionally genetic genetically lethal synergistic pharmacokinetic drug "
+
 	questionWords wordList = " whether hypothesized hypothesize hypothesised hypothesise hypothesis "
 	findingWords  wordList = " , ; found show showed shown demonstrate demonstrated "
 )
@@ -71,7 +74,7 @@ const (
 	indirectStems            = "protect sensiti synerg resist mediat depend requir essential critical necessary"
 	undirectedWords wordList = " activity activities effect effects efficacy response responses properties immunity agonism important "
 
-	amountStems = "regulat increas decreas reduc elevat induc lower rais rise accumul deplet repress silenc transactivat stabili " +
+	amountStems = "regulat increas decreas reduc elevat induc lower rais rise accumul deplet repress silenc transactivat trans-activat stabili " +
 		"knock loss delet diminish overexpress declin"
 	activityStems = "activ inhibit block antagoni stimulat suppress neutrali potentiat"
 )
