@@ -35,8 +35,8 @@ type Config struct {
 	Group kafka.Group
 	// BatchTokens closes a micro-batch. Tokens are estimated from the records' sizes.
 	BatchTokens int
-	// Linger is how long a micro-batch that is not full waits for more records. It goes on growing after that
-	// while the detector is busy.
+	// Linger is how long after the one before a micro-batch that is not full waits for more records. It goes on
+	// growing after that while the detector is busy.
 	Linger time.Duration
 	// Selection narrows and slows what is read. The zero value takes everything as it comes.
 	Selection
@@ -77,8 +77,8 @@ func Run(ctx context.Context, client *kafka.Client, config Config, detector Dete
 	}
 	p := &pipeline{config: config, detector: detector, sink: sink}
 	work := p.run
-	if config.narrows() {
+	if config.samples() || config.MaxRate > 0 {
 		work = newIntake(client, config, ctx.Done()).before(work)
 	}
-	return client.Consume(ctx, config.Group, config.Monitor.attend(work))
+	return client.ConsumeUntil(ctx, config.Group, config.Until, config.Monitor.attend(work))
 }

@@ -3,7 +3,6 @@ package consumer
 import (
 	"context"
 	"fmt"
-	"maps"
 	"math"
 	"slices"
 	"time"
@@ -19,8 +18,6 @@ import (
 const (
 	// piecesPerSecond is how finely a limited rate is dealt out.
 	piecesPerSecond = 20
-	// idlePause slows the fetching of a member that has reached all of its ends and waits for the others.
-	idlePause = 500 * time.Millisecond
 	// rebalanceCheck is how often a member whose rate is limited asks whether the group is waiting for it.
 	rebalanceCheck = time.Second
 )
@@ -49,8 +46,6 @@ func (s Selection) checkSelection() error {
 
 func (s Selection) samples() bool { return s.Sample > 0 && s.Sample < 1 }
 
-func (s Selection) narrows() bool { return s.Until != nil || s.samples() || s.MaxRate > 0 }
-
 // leavesOut decodes the record, since its key need not be its PMID. One that cannot be read is chosen by its bytes.
 func (s Selection) leavesOut(record kafka.Record) bool {
 	hash := xxh3.Hash(record.Value)
@@ -60,7 +55,7 @@ func (s Selection) leavesOut(record kafka.Record) bool {
 	return float64(hash) >= s.Sample*math.MaxUint64
 }
 
-// intake applies a Selection to chunks on their way to the pipeline.
+// intake applies a Selection's sample and rate to chunks on their way to the pipeline.
 type intake struct {
 	Selection
 	client *kafka.Client
@@ -129,11 +124,7 @@ func (in *intake) awaitDrain(ctx context.Context) {
 }
 
 func (in *intake) pass(ctx context.Context, chunks <-chan kafka.Chunk, selected chan<- kafka.Chunk) error {
-	ahead, err := in.endsAhead(ctx)
-	if err != nil {
-		return err
-	}
-	for discarded := 0; ; {
+	for {
 		var chunk kafka.Chunk
 		var more bool
 		select {
@@ -143,14 +134,6 @@ func (in *intake) pass(ctx context.Context, chunks <-chan kafka.Chunk, selected 
 		if !more {
 			return nil
 		}
-		if in.Until != nil && !clip(&chunk, ahead) {
-			// Partitions take turns, so a whole round of discarded chunks suggests that none has anything left.
-			if discarded++; discarded > len(in.Until) {
-				pause(ctx, idlePause)
-			}
-			continue
-		}
-		discarded = 0
 		if in.samples() {
 			chunk.Records = slices.DeleteFunc(chunk.Records, in.leavesOut)
 		}
@@ -158,29 +141,6 @@ func (in *intake) pass(ctx context.Context, chunks <-chan kafka.Chunk, selected 
 			return err
 		}
 	}
-}
-
-// endsAhead returns the ends that the group has not reached. Committing one that it has passed would move it back.
-func (in *intake) endsAhead(ctx context.Context) (kafka.Offsets, error) {
-	if in.Until == nil {
-		return nil, nil
-	}
-	committed, err := in.client.Committed(ctx, in.group)
-	ahead := maps.Clone(in.Until)
-	maps.DeleteFunc(ahead, func(partition int, end int64) bool { return committed[partition] >= end })
-	return ahead, err
-}
-
-// clip cuts a chunk at its partition's end, and forgets an end that is reached. It reports false for a partition
-// with no end ahead.
-func clip(chunk *kafka.Chunk, ahead kafka.Offsets) bool {
-	end, open := ahead[chunk.Partition]
-	if open && chunk.Next >= end {
-		chunk.Records = slices.DeleteFunc(chunk.Records, func(r kafka.Record) bool { return r.Offset >= end })
-		chunk.Next = end
-		delete(ahead, chunk.Partition)
-	}
-	return open
 }
 
 // deal sends a chunk, in pieces if the rate is limited.

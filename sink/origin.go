@@ -1,31 +1,35 @@
 package sink
 
 import (
-	"errors"
-	"strconv"
+	"slices"
 	"time"
 
 	"github.com/bioevents/bioevents/internal/kafka"
 )
 
+// originHeaders follow a dead letter's cause.
+var originHeaders = []string{HeaderInputTopic, HeaderInputPartition, HeaderInputOffset, HeaderInputTimestamp}
+
 // Origin undoes what Reject did: it returns a dead letter as the record that it was, at its first position and time.
 // A letter that does not say where it came from is returned as it is.
 func Origin(letter kafka.Record) kafka.Record {
 	// The record's own headers come first, and may have the same names.
-	values, own := map[string]string{}, len(letter.Headers)
+	own, values := len(letter.Headers), map[string]string{}
 	for i, header := range letter.Headers {
-		values[header.Key] = string(header.Value)
 		if header.Key == HeaderCause {
 			own = i
 		}
 	}
-	partition, partitionErr := strconv.Atoi(values[HeaderInputPartition])
-	offset, offsetErr := strconv.ParseInt(values[HeaderInputOffset], 10, 64)
-	milliseconds, timeErr := strconv.ParseInt(values[HeaderInputTimestamp], 10, 64)
-	if errors.Join(partitionErr, offsetErr, timeErr, kafka.CheckTopicName(values[HeaderInputTopic])) != nil {
+	added := kafka.Message{Headers: letter.Headers[own:]}
+	for _, header := range added.Headers {
+		values[header.Key] = string(header.Value)
+	}
+	origin, err := OutputOrigin(&added)
+	topic := values[HeaderInputTopic]
+	if err != nil || kafka.CheckTopicName(topic) != nil || slices.ContainsFunc(originHeaders, func(name string) bool { return values[name] == "" }) {
 		return letter
 	}
 	letter.Headers = letter.Headers[:own]
-	letter.Topic, letter.Partition, letter.Offset, letter.Time = values[HeaderInputTopic], partition, offset, time.UnixMilli(milliseconds)
+	letter.Topic, letter.Partition, letter.Offset, letter.Time = topic, int(origin.Partition), origin.Offset, time.UnixMilli(origin.Timestamp)
 	return letter
 }

@@ -19,10 +19,20 @@ const topicChecks = 5
 // assignment is a member's share of a topic, for one generation of its group.
 type assignment struct {
 	*member
-	from Offsets
+	from, until Offsets
+	// ended asks for a commit when a partition is done to its end, so that a replay does not wait for the next tick.
+	ended chan struct{}
 
 	mu          sync.Mutex
 	uncommitted Offsets
+}
+
+func newAssignment(m *member, from, until Offsets) *assignment {
+	maps.DeleteFunc(from, func(partition int, _ int64) bool {
+		_, named := until[partition]
+		return until != nil && !named
+	})
+	return &assignment{member: m, from: from, until: until, ended: make(chan struct{}, 1), uncommitted: Offsets{}}
 }
 
 // run returns once the generation or ctx has ended, and the work is drained and committed. Until then a rebalance
@@ -112,7 +122,7 @@ func (a *assignment) feed(ctx, intake context.Context, chunks chan<- Chunk) erro
 	intake, stop := context.WithCancel(intake)
 	defer stop()
 	defer context.AfterFunc(ctx, stop)()
-	err := a.client.fetch(intake, Range{Topic: a.group.Topic, From: a.from}, a.topic, func(chunk Chunk) error {
+	err := a.client.fetch(intake, Range{Topic: a.group.Topic, From: a.from, Until: a.until}, a.topic, func(chunk Chunk) error {
 		if err := intake.Err(); err != nil {
 			return err
 		}
@@ -126,7 +136,7 @@ func (a *assignment) feed(ctx, intake context.Context, chunks chan<- Chunk) erro
 	if err != nil && intake.Err() == nil && !errors.Is(err, ErrTopicReplaced) {
 		return err
 	}
-	<-intake.Done() // A member with no partitions stands by, and one whose topic was replaced waits for checkTopic.
+	<-intake.Done() // A member with nothing to read stands by, and one whose topic was replaced waits for checkTopic.
 	return nil
 }
 
@@ -134,15 +144,24 @@ func (a *assignment) markDone(offsets Offsets) {
 	a.mu.Lock()
 	defer a.mu.Unlock()
 	maps.Copy(a.uncommitted, offsets)
+	for partition, offset := range offsets {
+		if end, bounded := a.until[partition]; bounded && offset >= end {
+			select {
+			case a.ended <- struct{}{}:
+			default:
+			}
+		}
+	}
 }
 
-// commitUntil commits at intervals, and once more when the work has finished.
+// commitUntil commits at intervals, at each partition's end, and once more when the work has finished.
 func (a *assignment) commitUntil(finished <-chan struct{}) error {
 	ticker := time.NewTicker(a.group.heartbeatInterval())
 	defer ticker.Stop()
 	for last := false; !last; {
 		select {
 		case <-ticker.C:
+		case <-a.ended:
 		case <-finished:
 			last = true
 		}

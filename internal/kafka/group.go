@@ -54,6 +54,13 @@ type Work func(ctx context.Context, chunks <-chan Chunk, done func(Offsets)) err
 // When ctx ends, Consume drains, commits, leaves the group and returns nil. It waits out outages. It returns
 // work's error or a broker's lasting refusal, after committing what was done.
 func (c *Client) Consume(ctx context.Context, group Group, work Work) error {
+	return c.ConsumeUntil(ctx, group, nil, work)
+}
+
+// ConsumeUntil is Consume with an end for each partition, unless until is nil. Nothing is fetched from an end on,
+// or from a partition that has none, so an offset that is committed beyond an end stays. The member remains in the
+// group until ctx ends, to take over from others.
+func (c *Client) ConsumeUntil(ctx context.Context, group Group, until Offsets, work Work) error {
 	if err := group.Validate(); err != nil {
 		return err
 	}
@@ -67,7 +74,7 @@ func (c *Client) Consume(ctx context.Context, group Group, work Work) error {
 		if err != nil {
 			return fmt.Errorf("joining group %q: %w", group.Name, err)
 		}
-		if err := (&assignment{member: m, from: from, uncommitted: Offsets{}}).run(ctx, work); err != nil {
+		if err := newAssignment(m, from, until).run(ctx, work); err != nil {
 			return err
 		}
 	}

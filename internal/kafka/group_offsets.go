@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"log/slog"
+	"maps"
 
 	kafkago "github.com/segmentio/kafka-go"
 	"github.com/segmentio/kafka-go/protocol/describegroups"
@@ -42,7 +43,7 @@ func (c *Client) GroupState(ctx context.Context, group string) (GroupState, erro
 func (c *Client) Committed(ctx context.Context, group Group) (Offsets, error) {
 	var offsets Offsets
 	err := c.askCoordinator(ctx, group.Name, func() (err error) {
-		offsets, err = c.fetchCommitted(ctx, group)
+		offsets, _, err = c.fetchCommitted(ctx, group, nil)
 		return err
 	})
 	if err != nil {
@@ -56,31 +57,18 @@ func (c *Client) Committed(ctx context.Context, group Group) (Offsets, error) {
 // commits from outside only for an empty group.
 func (c *Client) StartGroupAt(ctx context.Context, group Group, offsets Offsets) error {
 	err := c.askCoordinator(ctx, group.Name, func() error {
-		committed, err := c.fetchCommitted(ctx, group)
+		committed, _, err := c.fetchCommitted(ctx, group, nil)
 		if err != nil {
 			return err
 		}
-		var missing []kafkago.OffsetCommit
-		for partition, offset := range offsets {
-			if _, ok := committed[partition]; !ok {
-				missing = append(missing, kafkago.OffsetCommit{Partition: partition, Offset: offset})
-			}
+		missing := maps.Clone(offsets)
+		for partition := range committed {
+			delete(missing, partition)
 		}
 		if len(missing) == 0 {
 			return nil
 		}
-		response, err := c.api.OffsetCommit(ctx, &kafkago.OffsetCommitRequest{
-			GroupID: group.Name, GenerationID: -1, Topics: map[string][]kafkago.OffsetCommit{group.Topic: missing},
-		})
-		if err != nil {
-			return err
-		}
-		for _, partition := range response.Topics[group.Topic] {
-			if partition.Error != nil {
-				return partition.Error
-			}
-		}
-		return nil
+		return c.commit(ctx, group, outsider, missing)
 	})
 	if err != nil {
 		return fmt.Errorf("setting the first offsets of group %q: %w", group.Name, err)
@@ -88,24 +76,62 @@ func (c *Client) StartGroupAt(ctx context.Context, group Group, offsets Offsets)
 	return nil
 }
 
-func (c *Client) fetchCommitted(ctx context.Context, group Group) (Offsets, error) {
-	response, err := c.api.OffsetFetch(ctx, &kafkago.OffsetFetchRequest{GroupID: group.Name})
-	if err != nil {
-		return nil, err
+// committer is who commits. A broker refuses one whose generation is over.
+type committer struct {
+	member     string
+	generation int32
+	// stamp is stored with each offset.
+	stamp string
+}
+
+// outsider is no member of the group.
+var outsider = committer{generation: -1}
+
+func (c *Client) commit(ctx context.Context, group Group, by committer, offsets Offsets) error {
+	var commits []kafkago.OffsetCommit
+	for partition, offset := range offsets {
+		commits = append(commits, kafkago.OffsetCommit{Partition: partition, Offset: offset, Metadata: by.stamp})
 	}
-	offsets := Offsets{}
-	if errors.Is(response.Error, kafkago.GroupIdNotFound) {
-		return offsets, nil // So says the embedded broker, where Kafka gives an empty list.
+	response, err := c.api.OffsetCommit(ctx, &kafkago.OffsetCommitRequest{
+		GroupID: group.Name, GenerationID: int(by.generation), MemberID: by.member,
+		Topics: map[string][]kafkago.OffsetCommit{group.Topic: commits},
+	})
+	if err != nil {
+		return err
 	}
 	for _, partition := range response.Topics[group.Topic] {
 		if partition.Error != nil {
-			return nil, partition.Error
-		}
-		if partition.CommittedOffset >= 0 {
-			offsets[partition.Partition] = partition.CommittedOffset
+			return partition.Error
 		}
 	}
-	return offsets, response.Error
+	return nil
+}
+
+// fetchCommitted returns the offsets that the group has in its topic, and the stamp of each. It asks for the given
+// partitions, or for all if that is nil. A broker may answer for more.
+func (c *Client) fetchCommitted(ctx context.Context, group Group, partitions []int) (Offsets, map[int]string, error) {
+	request := &kafkago.OffsetFetchRequest{GroupID: group.Name}
+	if partitions != nil {
+		request.Topics = map[string][]int{group.Topic: partitions}
+	}
+	response, err := c.api.OffsetFetch(ctx, request)
+	if err != nil {
+		return nil, nil, err
+	}
+	// The embedded broker finds no group where Kafka gives an empty list.
+	if response.Error != nil && !errors.Is(response.Error, kafkago.GroupIdNotFound) {
+		return nil, nil, response.Error
+	}
+	offsets, stamps := Offsets{}, map[int]string{}
+	for _, partition := range response.Topics[group.Topic] {
+		if partition.Error != nil {
+			return nil, nil, partition.Error
+		}
+		if partition.CommittedOffset >= 0 {
+			offsets[partition.Partition], stamps[partition.Partition] = partition.CommittedOffset, partition.Metadata
+		}
+	}
+	return offsets, stamps, nil
 }
 
 func (c *Client) askCoordinator(ctx context.Context, group string, attempt func() error) error {

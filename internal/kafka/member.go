@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"slices"
 	"time"
 
 	kafkago "github.com/segmentio/kafka-go"
@@ -182,27 +181,21 @@ func (m *member) startingOffsets(ctx context.Context, partitions []int) (Offsets
 	if len(partitions) == 0 {
 		return from, nil
 	}
-	response, err := m.client.api.OffsetFetch(ctx,
-		&kafkago.OffsetFetchRequest{GroupID: m.group.Name, Topics: map[string][]int{m.group.Topic: partitions}})
-	if err == nil {
-		err = response.Error
-	}
+	committed, stamps, err := m.client.fetchCommitted(ctx, m.group, partitions)
 	if err != nil {
 		return nil, err
 	}
 	for _, partition := range partitions {
-		from[partition] = Earliest
-	}
-	for _, committed := range response.Topics[m.group.Topic] {
+		offset, found := committed[partition]
 		switch {
-		case committed.Error != nil:
-			return nil, committed.Error
-		case m.topic.replaces(committed.Metadata):
+		case !found:
+			offset = Earliest
+		case m.topic.replaces(stamps[partition]):
 			m.client.log.Error("the committed offset is that of a deleted topic of this name; going on from the earliest record",
-				"topic", m.group.Topic, "partition", committed.Partition, "offset", committed.CommittedOffset)
-		case committed.CommittedOffset >= 0 && slices.Contains(partitions, committed.Partition):
-			from[committed.Partition] = committed.CommittedOffset
+				"topic", m.group.Topic, "partition", partition, "offset", offset)
+			offset = Earliest
 		}
+		from[partition] = offset
 	}
 	return from, nil
 }
@@ -211,21 +204,5 @@ func (m *member) startingOffsets(ctx context.Context, partitions []int) (Offsets
 func (m *member) commit(offsets Offsets) error {
 	ctx, cancel := context.WithTimeout(context.Background(), commitTimeout)
 	defer cancel()
-	var commits []kafkago.OffsetCommit
-	for partition, offset := range offsets {
-		commits = append(commits, kafkago.OffsetCommit{Partition: partition, Offset: offset, Metadata: m.topic.stamp()})
-	}
-	response, err := m.client.api.OffsetCommit(ctx, &kafkago.OffsetCommitRequest{
-		GroupID: m.group.Name, GenerationID: int(m.generation), MemberID: m.id,
-		Topics: map[string][]kafkago.OffsetCommit{m.group.Topic: commits},
-	})
-	if err != nil {
-		return err
-	}
-	for _, partition := range response.Topics[m.group.Topic] {
-		if partition.Error != nil {
-			return partition.Error
-		}
-	}
-	return nil
+	return m.client.commit(ctx, m.group, committer{m.id, m.generation, m.topic.stamp()}, offsets)
 }
