@@ -10,7 +10,7 @@ import (
 	"github.com/bioevents/bioevents/internal/streamtest"
 )
 
-// BenchmarkLatency times one article at a time, from its producer to a reader of the output, with a detector that
+// BenchmarkLatency times one article at a time, each after a lull, from its producer to a reader of the output, with a detector that
 // costs nothing. So it measures what Kafka and the worker add to the detector's own time.
 func BenchmarkLatency(b *testing.B) {
 	s := newStream(b, streamtest.Open(b), 12)
@@ -35,6 +35,7 @@ func BenchmarkLatency(b *testing.B) {
 	pass() // This one waits for the group to form.
 	var times []time.Duration
 	for b.Loop() {
+		time.Sleep(2 * s.config.Linger)
 		times = append(times, pass())
 	}
 	slices.Sort(times)

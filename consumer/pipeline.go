@@ -46,13 +46,15 @@ func (p *pipeline) run(ctx context.Context, chunks <-chan kafka.Chunk, done func
 }
 
 // gather cuts chunks into batches. A batch is offered once it is full or has lingered, and grows until it is taken.
+// The linger counts from the batch before, so a record that comes after a lull does not wait for others that are
+// unlikely to come. BenchmarkLatency shows it.
 func (p *pipeline) gather(ctx context.Context, chunks <-chan kafka.Chunk, batches chan<- *batch) error {
 	first := make(chan struct{})
 	close(first)
 	var (
 		open      = newBatch(first)
 		rest      *kafka.Chunk
-		lingering <-chan time.Time
+		lingering = time.After(p.config.Linger)
 		lingered  bool
 	)
 	for {
@@ -62,13 +64,10 @@ func (p *pipeline) gather(ctx context.Context, chunks <-chan kafka.Chunk, batche
 		if chunks == nil && open.empty() {
 			return nil
 		}
-		if lingering == nil && !open.empty() {
-			lingering = time.After(p.config.Linger)
-		}
 		in, out := chunks, batches
 		if open.tokens >= p.config.BatchTokens {
 			in = nil
-		} else if !lingered && chunks != nil {
+		} else if open.empty() || !lingered && chunks != nil {
 			out = nil
 		}
 		select {
@@ -77,7 +76,7 @@ func (p *pipeline) gather(ctx context.Context, chunks <-chan kafka.Chunk, batche
 		case <-lingering:
 			lingered = true
 		case out <- open:
-			open, lingering, lingered = newBatch(open.queued), nil, false
+			open, lingering, lingered = newBatch(open.queued), time.After(p.config.Linger), false
 		case chunk, ok := <-in:
 			if ok {
 				rest = &chunk

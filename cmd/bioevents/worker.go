@@ -20,7 +20,7 @@ const batchTokensPerThread = 12_000
 type workerFlags struct {
 	SessionTimeout time.Duration `default:"30s" help:"How long the group waits for a silent worker. A worker has half of it to finish at a signal or a rebalance."`
 	BatchTokens    int           `help:"Tokens that close a micro-batch. The default is 12,000 a thread, and twice that on a card."`
-	Linger         time.Duration `default:"2ms" help:"How long a micro-batch that is not full waits for more records."`
+	Linger         time.Duration `default:"2ms" help:"How long after the one before a micro-batch that is not full waits for more records."`
 	detectorFlags
 	cacheFlags
 }
