@@ -5,9 +5,11 @@ import (
 	"encoding/binary"
 	"errors"
 	"hash/crc32"
+	"io"
 	"math/bits"
 	"time"
 
+	"github.com/pierrec/lz4/v4"
 	"github.com/segmentio/kafka-go/compress"
 	"github.com/twmb/franz-go/pkg/kmsg"
 )
@@ -52,6 +54,7 @@ type batchEncoder struct {
 	records    []byte
 	compressed bytes.Buffer
 	batch      []byte
+	lz4        *lz4.Writer
 }
 
 // encode writes as many of the messages as fit in limit bytes, and at least one. It returns the batch, which is
@@ -74,11 +77,8 @@ func (e *batchEncoder) encode(messages []*Message, limit int, compression compre
 		FirstTimestamp: now, MaxTimestamp: now,
 		NumRecords: int32(count), LastOffsetDelta: int32(count - 1), Records: e.records,
 	}
-	if codec := compression.Codec(); codec != nil {
-		e.compressed.Reset()
-		writer := codec.NewWriter(&e.compressed)
-		_, err := writer.Write(e.records)
-		if err = errors.Join(err, writer.Close()); err != nil {
+	if compression != compress.None {
+		if err := e.compress(compression); err != nil {
 			return nil, nil, err
 		}
 		// Data that grows goes as it is, or it might pass the limit.
@@ -93,4 +93,23 @@ func (e *batchEncoder) encode(messages []*Message, limit int, compression compre
 	encoded := e.batch[4:]
 	binary.BigEndian.PutUint32(encoded[checksumStart:], crc32.Checksum(encoded[checksumEnd:], castagnoli))
 	return e.batch, messages[count:], nil
+}
+
+func (e *batchEncoder) compress(compression compress.Compression) (err error) {
+	e.compressed.Reset()
+	var writer io.WriteCloser
+	if compression == compress.Lz4 {
+		// kafka-go's writer has blocks of 4 MB, so each partition under way takes 8 MB, and each reader as much.
+		// These are the settings of Java's clients: the batch has a checksum of its own. See BenchmarkLz4.
+		if e.lz4 == nil {
+			e.lz4 = lz4.NewWriter(nil)
+			err = e.lz4.Apply(lz4.BlockSizeOption(lz4.Block64Kb), lz4.ChecksumOption(false))
+		}
+		e.lz4.Reset(&e.compressed)
+		writer = e.lz4
+	} else {
+		writer = compression.Codec().NewWriter(&e.compressed)
+	}
+	_, writeErr := writer.Write(e.records)
+	return errors.Join(err, writeErr, writer.Close())
 }
