@@ -13,6 +13,8 @@ import (
 )
 
 type commands struct {
+	Version versionFlag `env:"-" help:"Name the build and its models, and exit."`
+
 	Demo   demoCommand   `cmd:"" help:"Send abstracts through an embedded broker and show their events."`
 	Detect detectCommand `cmd:"" help:"Find events in files or standard input, with no Kafka."`
 	Feed   feedCommand   `cmd:"" help:"Publish files, or NLM's daily updates, to the input topic."`
@@ -23,6 +25,7 @@ type commands struct {
 	Serve  serveCommand  `cmd:"" help:"Keep an index of the events topic, raise alerts, and serve a page to read them on."`
 	Search searchCommand `cmd:"" help:"Find articles and their events in the index that serve keeps."`
 	Export exportCommand `cmd:"" help:"Write the index's events as TSV, INDRA Statements, BioC or standoff."`
+	Probe  probeCommand  `cmd:"" help:"Ask a running command whether it is ready, as a container's health check."`
 	Broker brokerCommand `cmd:"" help:"Run the embedded Kafka broker alone, on loopback, to try your own producers."`
 	Embed  embedCommand  `cmd:"" help:"Learn word vectors from text and dependency parses."`
 	Train  trainCommand  `cmd:"" help:"Learn a model from annotated documents and word vectors."`
