@@ -208,5 +208,5 @@ dist:
 install-check:
 	.ci/install-check
 
-deploy-check: build
-	.ci/deploy-check bin/bioevents
+deploy-check:
+	.ci/deploy-check

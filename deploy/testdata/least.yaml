@@ -1,0 +1,3 @@
+image: bioevents:test
+kafka:
+  brokers: ["kafka:9092"]
