@@ -26,15 +26,7 @@ func (c *exportCommand) Run(ctx context.Context) error {
 	defer func() { _ = ix.Close() }() // It only reads.
 
 	err = c.writeExport(c.Format, []string{c.Index, c.Index + "-wal", c.Index + "-shm"}, func(w *export.Writer) error {
-		for hit, err := range ix.All(ctx, q) {
-			if err == nil {
-				err = w.Write(hit.Result, export.Matching(hit.Result, hit.Events))
-			}
-			if err != nil {
-				return err
-			}
-		}
-		return nil
+		return w.WriteHits(ctx, ix, q)
 	})
 	if err != nil && ctx.Err() != nil {
 		return errInterrupted

@@ -170,6 +170,10 @@ func TestExportGivesTheMatchingEvents(t *testing.T) {
 	if out, _, _ := run("--format=indra", "type:Phosphorylation"); bytes.Count(out, []byte(`"type":`)) != 1 || !bytes.Contains(out, []byte(`"type":"Dephosphorylation"`)) {
 		t.Errorf("a nested event lost its context: %s", out)
 	}
+	// The phosphorylation is likelier than this floor, and its inhibition is not.
+	if out, stderr, _ := run("--format=indra", "type:Phosphorylation confidence:0.8"); string(out) != "[\n]\n" || !strings.Contains(stderr, "1  in a statement that is below") {
+		t.Errorf("got %s and %s", out, stderr)
+	}
 	if out, stderr, _ := run("--format=indra"); bytes.Contains(out, []byte("VEGF")) || !strings.Contains(stderr, "2  in a retracted article") {
 		t.Errorf("got %s and %s", out, stderr)
 	}

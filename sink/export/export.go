@@ -72,7 +72,10 @@ func (f Format) NewWriter(out io.Writer) *Writer {
 // Write exports an article. chosen has the indexes in r.Events of the events that are wanted; nil means all. What
 // governs a chosen event is never lost, since the event may mean the opposite without it.
 func (w *Writer) Write(r *schemas.Result, chosen []int) error {
-	s := newSelection(r, chosen)
+	return w.write(newSelection(r, chosen))
+}
+
+func (w *Writer) write(s *selection) error {
 	w.report.count(s)
 	return w.encoder.write(s)
 }

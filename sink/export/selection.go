@@ -8,6 +8,8 @@ type selection struct {
 	// chosen has an item for each event, and count is how many are set.
 	chosen []bool
 	count  int
+	// floor is the least confidence of a statement.
+	floor float64
 	// index finds an event by its id. A parent may be missing, having been less likely than --min-confidence.
 	index map[string]int
 }

@@ -22,7 +22,7 @@ func (w *statements) write(s *selection) error {
 		w.report.leaveOut(reasonRetracted, s.count)
 		return nil
 	}
-	reading := indra.Read(s.Result)
+	reading := indra.Read(s.Result, s.floor)
 	for i, chosen := range s.chosen {
 		if reason := reading.LeftOut(i); chosen && reason != "" {
 			w.report.leaveOut(string(reason), 1)

@@ -33,7 +33,7 @@ type table struct {
 func newTable(out io.Writer, _ *Report) encoder { return &table{out: out, rows: []byte(tableHeader)} }
 
 func (t *table) write(s *selection) error {
-	reading := indra.Read(s.Result)
+	reading := indra.Read(s.Result, 0)
 	for i := range s.Events {
 		if !s.chosen[i] {
 			continue

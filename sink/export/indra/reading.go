@@ -24,6 +24,7 @@ const (
 	noAgent     Reason = "the cause is no molecule, nor the gain or loss of one"
 	noPartner   Reason = "binding with no one clear partner"
 	noFact      Reason = "nested in an event that blocks or denies it, or that is below the confidence floor"
+	doubtful    Reason = "in a statement that is below the query's confidence floor"
 	circular    Reason = "the cause and the target are the same"
 )
 
@@ -44,14 +45,15 @@ type Reading struct {
 	reasons []Reason
 }
 
-// Read translates every event, whatever the article's status.
-func Read(result *schemas.Result) *Reading {
+// Read translates every event, whatever the article's status, into the statements whose confidence reaches floor.
+func Read(result *schemas.Result, floor float64) *Reading {
 	n := len(result.Events)
 	r := &Reading{result: result, index: make(map[string]int, n), stated: make([][]int, n), reasons: make([]Reason, n)}
 	for i := range result.Events {
 		r.index[result.Events[i].ID] = i
 	}
 	var s *sentence
+	var doubted []string
 	for i := range result.Events {
 		e := &result.Events[i]
 		if s == nil || s.Sentence != e.Sentence {
@@ -69,7 +71,16 @@ func Read(result *schemas.Result) *Reading {
 		}
 		for _, f := range found {
 			f.hedged = f.hedged || hedged || s.asks(&e.Structure)
-			r.add(f)
+			if e.Confidence >= floor {
+				r.add(f)
+			} else {
+				doubted = append(doubted, f.events...)
+			}
+		}
+	}
+	for _, id := range doubted {
+		if i, found := r.index[id]; found {
+			r.reasons[i] = doubtful
 		}
 	}
 	return r

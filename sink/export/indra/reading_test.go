@@ -92,7 +92,7 @@ func article(pairs ...string) *schemas.Result {
 }
 
 func described(r *schemas.Result) string {
-	reading := Read(r)
+	reading := Read(r, 0)
 	var all []string
 	for i := range r.Events {
 		all = append(all, reading.Describe(i)...)
@@ -240,20 +240,20 @@ func TestSentencesThatAgreeShareAStatement(t *testing.T) {
 		"A cannot bind B.", "!Binding[bind](Theme:A Theme:B)",
 		"A binds B.", "Binding[binds](Theme:A Theme:B)")
 	r.Events[1].Confidence = 0.7
-	all := Read(r).Statements([]bool{true, true, true, true})
+	all := Read(r, 0).Statements([]bool{true, true, true, true})
 	if len(all) != 2 || len(all[0].Evidence) != 2 || all[0].Belief != 0.7 || all[1].Belief != 0 || all[0].ID == all[1].ID {
 		t.Fatalf("got %+v", all)
 	}
 	if e := all[0].Evidence[1]; !e.Epistemics.Hypothesis || *e.Annotations.Agents.Coords[0] != [2]int{3, 4} || !all[1].Evidence[0].Epistemics.Negated {
 		t.Errorf("got %+v", all)
 	}
-	if one := Read(r).Statements([]bool{false, true, false, false}); len(one) != 1 || len(one[0].Evidence) != 1 || one[0].ID != all[0].ID {
+	if one := Read(r, 0).Statements([]bool{false, true, false, false}); len(one) != 1 || len(one[0].Evidence) != 1 || one[0].ID != all[0].ID {
 		t.Errorf("got %+v", one)
 	}
 }
 
 func TestOnlyAnEnzymeIsDirect(t *testing.T) {
-	all := Read(article("C blocks phosphorylation of B by A.", "-[blocks](Cause:C Theme:Phosphorylation[phosphorylation](Theme:B Cause:A))")).Statements([]bool{true, true})
+	all := Read(article("C blocks phosphorylation of B by A.", "-[blocks](Cause:C Theme:Phosphorylation[phosphorylation](Theme:B Cause:A))"), 0).Statements([]bool{true, true})
 	if len(all) != 2 || *all[0].Evidence[0].Epistemics.Direct || !*all[1].Evidence[0].Epistemics.Direct || all[1].Enzyme.Name != "A" {
 		t.Errorf("got %+v", all)
 	}

@@ -1,0 +1,27 @@
+package export
+
+import (
+	"context"
+
+	"github.com/bioevents/bioevents/sink/index"
+	"github.com/bioevents/bioevents/sink/query"
+)
+
+// WriteHits exports all that a query finds. Its conditions on events choose the events, and its confidence floor
+// also holds of INDRA's statements, which are less likely than the events nested in them.
+func (w *Writer) WriteHits(ctx context.Context, ix *index.Index, q *query.Query) error {
+	floor := q.Floor()
+	for hit, err := range ix.All(ctx, q) {
+		if err != nil {
+			return err
+		}
+		s := newSelection(hit.Result, Matching(hit.Result, hit.Events))
+		if len(hit.Events) > 0 {
+			s.floor = floor
+		}
+		if err := w.write(s); err != nil {
+			return err
+		}
+	}
+	return nil
+}
