@@ -89,6 +89,16 @@ func TestSearchShowsEvidence(t *testing.T) {
 	}
 }
 
+func TestBestPassagesJoinEventsAndWords(t *testing.T) {
+	passage := func(text string, marks, events int) query.Passage {
+		return query.Passage{Span: schemas.Span{Text: text}, Marks: make([]query.Highlight, marks), Events: make([]string, events)}
+	}
+	best, more := bestPassages([]query.Passage{passage("word", 1, 0), passage("words", 3, 0), passage("event", 1, 1), passage("both", 2, 1)})
+	if got := fmt.Sprintln(best[0].Text, best[1].Text, best[2].Text, len(best), more); got != "both event word 3 1\n" {
+		t.Errorf("got %s", got)
+	}
+}
+
 func TestSearchSaysWhatItLeavesOut(t *testing.T) {
 	t.Parallel()
 	results := make([]schemas.Result, searchBatch+1)

@@ -19,8 +19,8 @@ type hitView interface {
 	counts(*index.Facets) error
 }
 
-// shownPassages is how many of an article's sentences a person is shown, besides those with matching events.
-const shownPassages = 2
+// shownPassages is how many of an article's sentences a person is shown.
+const shownPassages = 3
 
 // hitPages is the view for a person.
 type hitPages struct{ *resultView }
@@ -33,7 +33,7 @@ func newHitPages(stdout, out io.Writer) hitPages {
 }
 
 func (v hitPages) hit(hit *index.Hit) error {
-	summary, passages := &hit.Result.Summary, hit.Passages(hit.Result)
+	summary := &hit.Result.Summary
 	page := articlePage{width: v.width, confidence: map[string]float64{}}
 	events := map[string]*schemas.Event{}
 	for i := range hit.Result.Events {
@@ -54,20 +54,30 @@ func (v hitPages) hit(hit *index.Hit) error {
 	}
 	page.text.WriteString("\n")
 
-	shown := 0
+	passages, more := bestPassages(hit.Passages(hit.Result))
 	for i := range passages {
 		passage := &passages[i]
-		if len(passage.Events) == 0 && (passage.Field == schemas.FieldTitle || shown >= shownPassages) {
-			continue
-		}
-		shown++
 		page.paragraph("  ", highlighted(passage))
 		for _, event := range outermost(passage.Events, events) {
 			page.event("    ", "", &event.Structure)
 		}
 		page.text.WriteString("\n")
 	}
+	if more > 0 {
+		page.text.WriteString("  " + styled(markAside, fmt.Sprintf("And %d more, which --json gives.", more)) + "\n\n")
+	}
 	return v.write(&page)
+}
+
+// bestPassages puts first the sentences in which a matching event meets a word or a gene that was asked for,
+// and then those with an event. It counts the ones that it leaves out.
+func bestPassages(passages []query.Passage) (best []query.Passage, more int) {
+	// The heading has the title already.
+	passages = slices.DeleteFunc(passages, func(p query.Passage) bool { return p.Field == schemas.FieldTitle && len(p.Events) == 0 })
+	worth := func(p query.Passage) int { return min(len(p.Events), 1) * (1 + min(max(len(p.Marks)-len(p.Events), 0), 1)) }
+	slices.SortStableFunc(passages, func(a, b query.Passage) int { return worth(b) - worth(a) })
+	best = passages[:min(len(passages), shownPassages)]
+	return best, len(passages) - len(best)
 }
 
 // outermost returns the events at the top of those with the given ids, once each. An event is shown within what

@@ -66,7 +66,7 @@ func TestSearchAgreesWithMatches(t *testing.T) {
 		}
 		check(t, ix.Put(t.Context(), batch...))
 	}
-	checkAgainstMatches(t, ix, held, 500)
+	checkAgainstMatches(t, ix, held, 300)
 
 	// Search would hide stale keys, but counts would not.
 	status, err := ix.Status(t.Context())

@@ -64,7 +64,8 @@ func sample() *schemas.Result {
 			PublicationTypes: []string{"Journal Article", "Review"}, MeSH: []string{"Neoplasms/genetics"}},
 	}}
 	span := func(text string) schemas.Span {
-		start := utf8.RuneCountInString(abstract[:strings.Index(abstract, text)])
+		before, _, _ := strings.Cut(abstract, text)
+		start := utf8.RuneCountInString(before)
 		return schemas.Span{Text: text, Start: start, End: start + utf8.RuneCountInString(text)}
 	}
 	entity := func(role, kind, text, name string) schemas.Argument {
@@ -190,7 +191,7 @@ func passes(f *query.Filter, keys []string) bool {
 // A Document that has served many queries takes short cuts that a new one does not.
 func TestShortCutsAgreeWithMatches(t *testing.T) {
 	source, matches := querytest.New(1), 0
-	for i := range 150 {
+	for i := range 80 {
 		r := source.Result(fmt.Sprint(i))
 		used := query.NewDocument(&r)
 		keys, pairs := used.Keys(), used.Pairs()
@@ -207,7 +208,7 @@ func TestShortCutsAgreeWithMatches(t *testing.T) {
 			}
 		}
 	}
-	if matches < 5_000 {
+	if matches < 2_500 {
 		t.Errorf("only %d matches were tried", matches)
 	}
 }

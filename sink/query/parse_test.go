@@ -53,12 +53,9 @@ func TestPointer(t *testing.T) {
 	}
 }
 
-func TestCanonical(t *testing.T) {
-	want := parse(t, `erk2 type:binding`).Canonical()
-	for text, same := range map[string]bool{"\ufeff(\"ERK2\")\r\n AND GENIA:Binding ": true, `erk1 type:Binding`: false, `erk2 OR type:Binding`: false} {
-		if got := parse(t, text).Canonical(); (got == want) != same {
-			t.Errorf("%q gives %s, beside %s", text, got, want)
-		}
+func TestAQueryAsAnEditorSavesIt(t *testing.T) {
+	if !parse(t, "\ufeff(“ERK2 phosphorylation”)\r\n\tAND\u00a0Type:phosphorylation\r\n").Matches(query.NewDocument(sample())) {
+		t.Error("no match")
 	}
 }
 

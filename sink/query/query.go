@@ -5,7 +5,6 @@
 package query
 
 import (
-	"fmt"
 	"slices"
 	"strings"
 	"unicode"
@@ -57,22 +56,6 @@ type node struct {
 
 // String returns the query as it was typed.
 func (q *Query) String() string { return q.text }
-
-// Canonical returns a text that is the same for queries that differ only in spacing, case, quoting or needless
-// brackets. It is for comparing, not for parsing.
-func (q *Query) Canonical() string {
-	var text strings.Builder
-	var write func(*node)
-	write = func(n *node) {
-		fmt.Fprint(&text, "(", n.op, n.prefix, n.keys, n.phrase, n.floor)
-		for _, child := range n.children {
-			write(child)
-		}
-		text.WriteString(")")
-	}
-	write(q.root)
-	return text.String()
-}
 
 // AsksEvents reports whether the query asks for some event, so that Evidence.Events can name any.
 func (q *Query) AsksEvents() bool { return asksEvents(q.root, true) }
