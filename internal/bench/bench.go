@@ -77,8 +77,8 @@ func (b *bench) readCorpus(split string) ([]*standoff.Document, error) {
 
 func (b *bench) describe() string {
 	cpu := cpuid.CPU
-	return fmt.Sprintf("Measured on %d cores of an %s (family %d, model %d) with the %s kernels, %s and model `%s`.\n"+
-		"The input is %s abstracts, with %s of [our tokens](text.md#tokens). Figures are the medians of %d rounds.",
+	return fmt.Sprintf("Measured on %d cores (%s, family %d, model %d) with the %s kernels, %s and model `%s`.\n"+
+		"The input is %s abstracts, with %s of [our tokens](text.md#tokens). Each figure is the median of the rounds, %d in all.",
 		runtime.NumCPU(), cpu.BrandName, cpu.Family, cpu.Model, kernel.Paths()[0].Name, runtime.Version(), b.model.ID,
 		number(float64(len(b.articles))), number(float64(b.tokens)), b.Rounds)
 }

@@ -6,7 +6,6 @@ import (
 	"bytes"
 	"context"
 	"errors"
-	"fmt"
 	"strconv"
 	"time"
 
@@ -70,12 +69,10 @@ func (s *stream) timeRecords(ctx context.Context, input, output kafka.Topic, cou
 	tasks.Go(func() error {
 		return s.client.Fetch(ctx, kafka.Range{Topic: output.Name, From: before.Until}, func(chunk kafka.Chunk) error {
 			for _, record := range chunk.Records {
-				if !bytes.HasPrefix(record.Value, []byte(`{"kind":"article"`)) {
-					continue
-				}
 				n, _ := strconv.Atoi(string(record.Key))
-				if n -= firstPMID; n < 0 || n >= count || times[n] != 0 {
-					return fmt.Errorf("article %s was not expected", record.Key)
+				// A result may be delivered twice, and the first counts.
+				if n -= firstPMID; n < 0 || n >= count || times[n] != 0 || !bytes.HasPrefix(record.Value, []byte(`{"kind":"article"`)) {
+					continue
 				}
 				times[n] = milliseconds(time.Since(due(n)))
 				if left--; left == 0 {

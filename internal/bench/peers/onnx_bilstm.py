@@ -17,7 +17,7 @@ from peer import serve
 
 DIRECTIONS, GATES = 2, 4
 # STEPS is about the tokens of a sentence.
-STEPS, BATCHES = 30, (4, 8, 16, 32, 64, 128)
+STEPS, BATCHES = 30, (2, 4, 8, 16, 32, 64, 128)
 INT8_OPERATOR = "DynamicQuantizeLSTM"
 
 

@@ -51,7 +51,7 @@ class Batch:
 
 def make_batch(sentences: list[list[dict[str, Any]]]) -> Batch:
     steps, size = max(map(len, sentences)), len(sentences)
-    padding = {"word": 0, "spelling": [], "tag": -100}
+    padding: dict[str, Any] = {"word": 0, "spelling": [], "tag": -100}
     tokens = [s[t] if t < len(s) else padding for t in range(steps) for s in sentences]
     mirrored = [(len(s) - 1 - t if t < len(s) else t) * size + i for t in range(steps) for i, s in enumerate(sentences)]
     tags = torch.tensor([token["tag"] for token in tokens])
