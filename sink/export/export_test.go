@@ -33,7 +33,8 @@ func TestMain(m *testing.M) {
 func sample(pmid string) *schemas.Result {
 	const text = "𝛽 blocks A binding\r\nto B. C binds D."
 	span := func(word string) schemas.Span {
-		start := utf8.RuneCountInString(text[:strings.Index(text, word)])
+		before, _, _ := strings.Cut(text, word)
+		start := utf8.RuneCountInString(before)
 		return schemas.Span{Text: word, Start: start, End: start + utf8.RuneCountInString(word)}
 	}
 	gene := func(role, name string) schemas.Argument {

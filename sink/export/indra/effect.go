@@ -215,16 +215,16 @@ func undoing(word string, theme schemas.Argument) int {
 }
 
 // actors reads a Cause as molecules, each with the sign of its own change: "loss of A" is A with -1.
-func (s *sentence) actors(cause schemas.Argument) (actors []effect, _ Reason) {
+func (s *sentence) actors(cause schemas.Argument) (actors []effect) {
 	e := cause.Event
 	switch {
 	case e == nil:
 		if m := s.mention(cause.Entity); m.agent != nil {
 			actors = append(actors, effect{target: m.agent, sign: signOf(m.opposed || m.lost)})
 		}
-		return actors, noAgent
+		return actors
 	case e.Type == "Planned_process":
-		return s.intervention(e), noAgent
+		return s.intervention(e)
 	}
 	effects, _ := s.effects(e)
 	for _, one := range effects {
@@ -241,7 +241,7 @@ func (s *sentence) actors(cause schemas.Argument) (actors []effect, _ Reason) {
 		}
 		actors = append(actors, one)
 	}
-	return actors, noAgent
+	return actors
 }
 
 // intervention reads what an experimenter added or took away.

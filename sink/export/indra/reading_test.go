@@ -41,7 +41,8 @@ func (n *notation) skip(prefix string) (found bool) {
 }
 
 func (n *notation) span(text string) schemas.Span {
-	start := n.sentence.Start + utf8.RuneCountInString(n.sentence.Text[:strings.Index(n.sentence.Text, text)])
+	before, _, _ := strings.Cut(n.sentence.Text, text)
+	start := n.sentence.Start + utf8.RuneCountInString(before)
 	return schemas.Span{Text: text, Start: start, End: start + utf8.RuneCountInString(text)}
 }
 

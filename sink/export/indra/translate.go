@@ -1,7 +1,6 @@
 package indra
 
 import (
-	"cmp"
 	"slices"
 	"strings"
 
@@ -27,10 +26,9 @@ func (s *sentence) translate(e *schemas.Structure) ([]finding, Reason) {
 		return uncaused(e, effects)
 	}
 	var found []finding
+	reason = noAgent
 	for _, cause := range causes {
-		actors, why := s.actors(cause)
-		reason = cmp.Or(why, reason)
-		for _, actor := range actors {
+		for _, actor := range s.actors(cause) {
 			for _, effect := range effects {
 				if f, why := combine(e, actor, effect); why == "" {
 					found = append(found, f)

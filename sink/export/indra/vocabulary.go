@@ -130,13 +130,14 @@ func modificationIn(word string) (name string, sign int) {
 
 // accepts reports whether a residue, which may be unknown, can take a modification.
 func accepts(residue, modification string) bool {
+	possible := residue
 	switch modification {
 	case "phosphorylation":
-		return strings.Contains("STYHD", residue)
+		possible = "STYHD"
 	case "ubiquitination", "sumoylation", "acetylation":
-		return strings.Contains("KM", residue)
+		possible = "KM"
 	case "methylation":
-		return strings.Contains("KRHQ", residue)
+		possible = "KRHQ"
 	}
-	return true
+	return strings.Contains(possible, residue)
 }
