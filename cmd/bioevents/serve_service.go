@@ -98,7 +98,7 @@ func (s *service) openPage(c *serveCommand) (err error) {
 		return err
 	}
 	s.closers = append(s.closers, func() { _ = s.listener.Close() }) // Serving has closed it, unless start-up failed.
-	d, closeDetector, err := c.detectorFlags.open(cacheFlags{})
+	d, closeDetector, err := c.open(cacheFlags{})
 	if err != nil {
 		return err
 	}
