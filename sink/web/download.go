@@ -60,14 +60,9 @@ func formatOf(r *http.Request) (export.Format, error) {
 }
 
 func (s *server) export(ctx context.Context, q *query.Query, writer *export.Writer) error {
-	for hit, err := range s.Index.All(ctx, q) {
-		if err == nil {
-			err = writer.Write(hit.Result, export.Matching(hit.Result, hit.Events))
-		}
-		if err != nil {
-			writer.Abort()
-			return err
-		}
+	if err := writer.WriteHits(ctx, s.Index, q); err != nil {
+		writer.Abort()
+		return err
 	}
 	return writer.Close()
 }
