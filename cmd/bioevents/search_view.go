@@ -74,7 +74,9 @@ func (v hitPages) hit(hit *index.Hit) error {
 func bestPassages(passages []query.Passage) (best []query.Passage, more int) {
 	// The heading has the title already.
 	passages = slices.DeleteFunc(passages, func(p query.Passage) bool { return p.Field == schemas.FieldTitle && len(p.Events) == 0 })
-	worth := func(p query.Passage) int { return min(len(p.Events), 1) * (1 + min(max(len(p.Marks)-len(p.Events), 0), 1)) }
+	worth := func(p query.Passage) int {
+		return min(len(p.Events), 1) * (1 + min(max(len(p.Marks)-len(p.Events), 0), 1))
+	}
 	slices.SortStableFunc(passages, func(a, b query.Passage) int { return worth(b) - worth(a) })
 	best = passages[:min(len(passages), shownPassages)]
 	return best, len(passages) - len(best)
