@@ -49,7 +49,7 @@ type Alert struct {
 	// Events are those that met the query's conditions on events. A follow-up has none.
 	Events []Event `json:"events"`
 	// Truncated says that something was cut to keep the message small.
-	Truncated bool `json:"truncated,omitempty"`
+	Truncated bool `json:"truncated,omitzero"`
 }
 
 // AlertQuery is a standing query, as it read when the article matched.

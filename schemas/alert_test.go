@@ -64,3 +64,11 @@ func TestDecodeAlertRefusesOtherMessages(t *testing.T) {
 		}
 	}
 }
+
+func TestBareAlertHasItsListsAndNoOptionalField(t *testing.T) {
+	const want = `{"kind":"alert","id":"","type":"","timestamp":"0001-01-01T00:00:00Z","query":{"name":"","text":""},"pmid":"","title":"",` +
+		`"evidence":[],"events":[],"format":1}`
+	if got, err := json.Marshal(schemas.Alert{}); err != nil || string(got) != want {
+		t.Errorf("got %s (%v)", got, err)
+	}
+}
