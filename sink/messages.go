@@ -18,7 +18,10 @@ type outbox struct {
 	text     []byte
 }
 
+// reset forgets the messages, which would otherwise hold on to every buffer that has been outgrown.
 func (o *outbox) reset() {
+	clear(o.messages)
+	clear(o.headers)
 	o.messages, o.headers, o.text = o.messages[:0], o.headers[:0], o.text[:0]
 }
 

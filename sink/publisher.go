@@ -69,7 +69,7 @@ func NewPublisher(client *kafka.Client, config Config) (*Publisher, error) {
 func (p *Publisher) Publish(ctx context.Context, records []kafka.Record, results []schemas.Result) error {
 	out := p.outboxes.Get().(*outbox)
 	defer p.outboxes.Put(out)
-	out.reset()
+	defer out.reset()
 	var (
 		oversized []kafka.Record
 		causes    []error

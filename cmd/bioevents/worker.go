@@ -4,7 +4,9 @@ import (
 	"cmp"
 	"context"
 	"log/slog"
+	"os"
 	"runtime"
+	"runtime/debug"
 	"time"
 
 	"github.com/bioevents/bioevents/consumer"
@@ -15,6 +17,10 @@ import (
 
 // batchTokensPerThread is a little above where the detector reaches its full speed.
 const batchTokensPerThread = 12_000
+
+// gcPercent is lower than Go's own, because a worker's heap is mostly buffers that hold no pointers: collecting it
+// more often costs little. The memory row of make bench shows it.
+const gcPercent = 40
 
 // workerFlags are the flags of every command that works as a member of a consumer group.
 type workerFlags struct {
@@ -47,6 +53,9 @@ type worker struct {
 
 // open loads the detector and makes a client for the topics. After an error there is nothing to close.
 func (w *worker) open(flags workerFlags, brokers brokerFlags, topics []string, wrappers ...cacheWrapper) error {
+	if os.Getenv("GOGC") == "" {
+		debug.SetGCPercent(gcPercent)
+	}
 	if monitor := w.config.Monitor; monitor != nil {
 		wrappers = append(wrappers, func(cache detector.Cache) detector.Cache { return countedCache{cache, monitor} })
 	}
