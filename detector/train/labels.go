@@ -30,9 +30,15 @@ func (r *run) label(ctx context.Context, teachers ensemble, bert votes, folder s
 	if len(teachers) == 0 {
 		return nil
 	}
-	findings, err := teachers.review(ctx)
-	if err != nil {
-		return err
+	var findings []any
+	if !r.extraEpochs {
+		var err error
+		if findings, err = teachers.review(ctx); err != nil {
+			return err
+		}
+	}
+	for _, e := range r.unlabelled {
+		e.annotations = nil
 	}
 	r.log.Info("the teachers are labelling", append([]any{"sentences", len(r.unlabelled)}, findings...)...)
 	// Sentences of one length fill every step of the recurrence.

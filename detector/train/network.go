@@ -39,6 +39,8 @@ type network struct {
 	parameters []*parameter
 	// extraEpochs is set once the devel sentences are learned too.
 	extraEpochs bool
+	// rounds is how many a teacher had learned before that.
+	rounds int
 
 	// shifts has x′ − x for each fine-tuned word.
 	shifts, spelling *parameter

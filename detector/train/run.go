@@ -43,6 +43,9 @@ type course struct {
 	review func(context.Context) ([]any, error)
 }
 
+// catchUp is how much more often the extra epochs see a devel sentence than one that all epochs have seen.
+const catchUp = 2
+
 // corpusCourse learns the corpora, and whatever the teachers have labelled.
 func (r *run) corpusCourse(epochs int, review func(context.Context) ([]any, error)) course {
 	return course{epochs: epochs, review: review, draw: func(random *rand.Rand) []*example {
@@ -56,8 +59,10 @@ func (r *run) corpusCourse(epochs int, review func(context.Context) ([]any, erro
 			}
 		}
 		for _, e := range r.examples {
-			if !e.extra || r.extraEpochs {
-				draw(e, e.annotations[0].head.Weight)
+			if weight := e.annotations[0].head.Weight; !e.extra {
+				draw(e, weight)
+			} else if r.extraEpochs {
+				draw(e, catchUp*weight)
 			}
 		}
 		for _, e := range r.unlabelled {

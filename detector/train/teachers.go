@@ -14,7 +14,7 @@ import (
 // ensemble is networks with the same corpora, whose answers are averaged.
 type ensemble []*network
 
-// trainTeachers never learns a devel split, so that the model's devel scores hold.
+// trainTeachers learns no devel split, so that the model's devel scores hold.
 func trainTeachers(ctx context.Context, config *Config) (ensemble, error) {
 	t, c := config.Teaching, *config
 	if t.Teachers == 0 {
@@ -51,8 +51,32 @@ func trainTeachers(ctx context.Context, config *Config) (ensemble, error) {
 		if err := r.follow(ctx, r.corpusCourse(t.Epochs, ensemble{n}.review)); err != nil {
 			return nil, err
 		}
+		n.rounds = r.Steps
 	}
 	return teachers, nil
+}
+
+// learnDevel gives the teachers the extra epochs, with those of the model's examples that only these learn.
+// Most of what the model sees is their labels, which would otherwise drown those few sentences.
+func (teachers ensemble) learnDevel(ctx context.Context, config *Config, examples []*example) error {
+	for i, n := range teachers {
+		for _, e := range examples {
+			if e.extra {
+				n.examples = append(n.examples, &example{tokens: e.tokens, annotations: e.annotations, extra: true})
+			}
+		}
+		r, err := newRun(config, fmt.Sprint("teacher-", i+1, "-extra"), n, uint64(config.ExtraEpochs))
+		if err != nil {
+			return err
+		}
+		if r.Epoch == 0 {
+			r.Epoch, r.Steps = n.Epochs, n.rounds
+		}
+		if err := r.follow(ctx, r.corpusCourse(n.Epochs+config.ExtraEpochs, nil)); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 // review returns the ensemble's devel scores.

@@ -31,17 +31,27 @@ func Train(ctx context.Context, config Config) (*model.Model, error) {
 	if err != nil {
 		return nil, err
 	}
-	if err := r.label(ctx, teachers, bert, config.Checkpoints); err != nil {
-		return nil, err
+	extra := n.ExtraEpochs > 0 && slices.ContainsFunc(config.Corpora, func(c Corpus) bool { return c.LearnDevel })
+	// follow has the teachers label the texts as they now would, and runs the epochs up to the last.
+	follow := func(last int) error {
+		if err := r.label(ctx, teachers, bert, config.Checkpoints); err != nil {
+			return err
+		}
+		return r.follow(ctx, r.corpusCourse(last, r.review))
 	}
-	last := n.Epochs
-	if slices.ContainsFunc(config.Corpora, func(c Corpus) bool { return c.LearnDevel }) {
-		last += n.ExtraEpochs
+	if r.Epoch < n.Epochs || !extra {
+		if err := follow(n.Epochs); err != nil {
+			return nil, err
+		}
 	}
-	if err := r.follow(ctx, r.corpusCourse(last, r.review)); err != nil {
-		return nil, err
+	if n.extraEpochs = extra; extra {
+		if err := teachers.learnDevel(ctx, &config, n.examples); err != nil {
+			return nil, err
+		}
+		if err := follow(n.Epochs + n.ExtraEpochs); err != nil {
+			return nil, err
+		}
 	}
-	n.extraEpochs = last > n.Epochs
 	m, err := r.finish(ctx)
 	if err == nil && config.BERT != nil {
 		err = config.BERT.record(m, config.Settings)

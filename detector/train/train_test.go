@@ -4,11 +4,13 @@ import (
 	"bytes"
 	"context"
 	"errors"
+	"math/rand/v2"
 	"slices"
 	"strings"
 	"testing"
 
 	"github.com/bioevents/bioevents/detector/model"
+	"github.com/bioevents/bioevents/detector/train/score"
 	"github.com/bioevents/bioevents/internal/standoff"
 )
 
@@ -124,6 +126,41 @@ func TestTeachersTeachWholeEvents(t *testing.T) {
 	config.Teaching = Teaching{Teachers: 2, Hidden: 16, Layers: 2, Epochs: 10, Dropout: 0.1, Read: 30, Labelled: 280, Share: 1}
 	if taught := f1(); taught < 85 || taught < alone+20 {
 		t.Errorf("one epoch gives an event F1 of %.1f alone, and %.1f with teachers", alone, taught)
+	}
+}
+
+func TestTeachersLearnTheDevelSplitOnlyInTheExtraEpochs(t *testing.T) {
+	config := toyConfig()
+	config.Corpora, config.Borrow, config.ExtraEpochs = config.Corpora[:1], nil, 12
+	config.Teaching = Teaching{Teachers: 1, Hidden: 16, Layers: 1, Epochs: 8}
+	// Only the devel split says that this word is a trigger.
+	devel := config.Corpora[0].Devel
+	for _, d := range devel {
+		w := toyWriter{rand.New(rand.NewPCG(1, 1)), d}
+		for range 3 {
+			w.say("The mice were")
+			w.event(w.mark("Binding", true, "caged"))
+			w.say(".\n")
+		}
+	}
+	teachers, err := trainTeachers(t.Context(), &config)
+	if err != nil {
+		t.Fatal(err)
+	}
+	f1 := func() float64 {
+		found, err := teachers.find(0, devel)
+		if err != nil {
+			t.Fatal(err)
+		}
+		return score.Triggers(devel, found)["Binding"].F1()
+	}
+	before := f1()
+	n, err := newNetwork(&config, shape{}, nil)
+	if err == nil {
+		err = teachers.learnDevel(t.Context(), &config, n.examples)
+	}
+	if after := f1(); err != nil || before > 70 || after < 95 {
+		t.Errorf("F1 on the devel split went from %.1f to %.1f, %v", before, after, err)
 	}
 }
 
