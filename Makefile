@@ -203,6 +203,7 @@ bench-alerts:
 PLATFORMS = linux/amd64 linux/arm64 darwin/amd64 darwin/arm64
 
 dist:
+	rm -rf bin/dist
 	.ci/dist bin/dist $(PLATFORMS)
 
 install-check:
