@@ -23,7 +23,10 @@ var ErrUnknownMessage = errors.New("unknown message")
 // DecodeMessage reads a record of the output topic or a line of detect's output. Unless it fails, it returns
 // either an Event or a Summary, which shares no memory with value. Unknown fields are ignored.
 func DecodeMessage(value []byte) (*Event, *Summary, error) {
-	// Our own messages start with their kind, which saves parsing them twice.
+	if event, summary := decodeOwn(value); event != nil || summary != nil {
+		return event, summary, nil
+	}
+	// A message that starts with its kind need not be parsed twice.
 	if bytes.HasPrefix(value, []byte(`{"kind":"event",`)) {
 		if event, err := decodeEvent(value); err == nil {
 			return event, nil, nil

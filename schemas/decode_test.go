@@ -29,6 +29,7 @@ func FuzzDecodeMessage(f *testing.F) {
 	f.Add([]byte(`{"kind":"article","pmid":"1","version":2.0,"meta":{ "a":` + "\n" + `null},"entities":[{"ids":{"\u001b[2J":7}}]}`))
 	f.Add([]byte(`{"kind":"event","pmid":"1","confidence":1e-9,"arguments":[{"event":{"arguments":[null]}}]}`))
 	f.Fuzz(func(t *testing.T, value []byte) {
+		readsAsGeneralJSON(t, value)
 		encoded, err := reencode(value)
 		// After a space, the kind is not taken from the message's first bytes.
 		if spaced, spacedErr := reencode(append([]byte(" "), value...)); !bytes.Equal(spaced, encoded) {
