@@ -131,7 +131,7 @@ def write_standoff(folder: Path, documents: Iterable[Document]) -> None:
     for document in documents:
         lines = []
         for i, span in enumerate(sorted(document.spans), 1):
-            quoted = " ".join(document.text[span.start : span.end].split())
+            quoted = re.sub(r"[\t\r\n]", " ", document.text[span.start : span.end])
             lines.append(f"T{i}\t{span.type} {span.start} {span.end}\t{quoted}\n")
             if span.kind == "triggers":
                 lines.append(f"E{i}\t{span.type}:T{i}\n")
