@@ -1,6 +1,7 @@
 package score
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -56,16 +57,27 @@ func Events(gold, found []*standoff.Document, matching Matching) EventScores {
 }
 
 func (s *EventScores) add(m *matcher, gold, found []*standoff.Event) {
+	// Only the events within a trigger's reach are tried, since a full text has thousands (BenchmarkCompare).
+	byStart := slices.SortedFunc(slices.Values(found), func(a, b *standoff.Event) int { return a.Trigger.Start - b.Trigger.Start })
+	firstMatch := make(map[*standoff.Event]*standoff.Event, len(found))
 	for _, g := range gold {
-		s.Events.addGold(g.Trigger.Type, slices.ContainsFunc(found, func(f *standoff.Event) bool { return m.events(g, f, false) }))
+		start, end := m.reach(g.Trigger)
+		at, _ := slices.BinarySearchFunc(byStart, start, func(f *standoff.Event, start int) int { return f.Trigger.Start - start })
+		matched := false
+		for ; at < len(byStart) && byStart[at].Trigger.Start <= end; at++ {
+			if f := byStart[at]; m.events(g, f, false) {
+				matched, firstMatch[f] = true, cmp.Or(firstMatch[f], g)
+			}
+		}
+		s.Events.addGold(g.Trigger.Type, matched)
 	}
 	for _, f := range found {
-		at := slices.IndexFunc(gold, func(g *standoff.Event) bool { return m.events(g, f, false) })
-		s.Events.addFound(f.Trigger.Type, at >= 0)
-		s.Whole = append(s.Whole, Judgement{f.Confidence, at >= 0 && gold[at].Negated == f.Negated && gold[at].Speculated == f.Speculated})
-		if at >= 0 {
-			s.addModifier(Negation, gold[at].Negated, f.Negated)
-			s.addModifier(Speculation, gold[at].Speculated, f.Speculated)
+		g := firstMatch[f]
+		s.Events.addFound(f.Trigger.Type, g != nil)
+		s.Whole = append(s.Whole, Judgement{f.Confidence, g != nil && g.Negated == f.Negated && g.Speculated == f.Speculated})
+		if g != nil {
+			s.addModifier(Negation, g.Negated, f.Negated)
+			s.addModifier(Speculation, g.Speculated, f.Speculated)
 		}
 	}
 }
@@ -148,17 +160,23 @@ func (m *matcher) spans(gold, found *standoff.Span) bool {
 	if gold.Given {
 		return m.entity(gold) == m.entity(found)
 	}
+	start, end := m.reach(gold)
+	return start <= found.Start && found.End <= end
+}
+
+// reach is a gold span with a word more on each side.
+func (m *matcher) reach(gold *standoff.Span) (start, end int) {
 	inWord := func(i int) bool {
 		return i >= 0 && i < len(m.text) && !m.inGiven[i] && !strings.ContainsRune(" \n.!?,\"'", m.text[i])
 	}
-	start, end := gold.Start-1, gold.End+1
+	start, end = gold.Start-1, gold.End+1
 	for inWord(start - 1) {
 		start--
 	}
 	for inWord(end) {
 		end++
 	}
-	return start <= found.Start && found.End <= end
+	return start, end
 }
 
 func (m *matcher) events(gold, found *standoff.Event, nested bool) bool {

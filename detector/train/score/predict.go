@@ -3,12 +3,16 @@ package score
 import (
 	"context"
 	"fmt"
+	"slices"
 	"strconv"
 
 	"github.com/bioevents/bioevents/detector"
 	"github.com/bioevents/bioevents/internal/standoff"
 	"github.com/bioevents/bioevents/schemas"
 )
+
+// batchSize bounds the results that are held at once, which are larger than what is kept of them.
+const batchSize = 500
 
 // Predict returns what a detector publishes for each document's text. With given, it is told the documents' given entities.
 func Predict(ctx context.Context, d *detector.Detector, documents []*standoff.Document, given bool) ([]*standoff.Document, error) {
@@ -23,12 +27,21 @@ func Predict(ctx context.Context, d *detector.Detector, documents []*standoff.Do
 			entities = append(entities, givenEntities(document))
 		}
 	}
-	results, err := d.DetectGiven(ctx, articles, entities)
-	found := make([]*standoff.Document, len(results))
-	for i := range results {
-		found[i] = documentOf(documents[i].Name, &results[i])
+	size := batchSize
+	if given {
+		size = max(len(articles), 1) // The detector learns from the whole batch which types of entity are given.
 	}
-	return found, err
+	found := make([]*standoff.Document, 0, len(articles))
+	for batch := range slices.Chunk(articles, size) {
+		results, err := d.DetectGiven(ctx, batch, entities)
+		if err != nil {
+			return nil, err
+		}
+		for i := range results {
+			found = append(found, documentOf(documents[len(found)].Name, &results[i]))
+		}
+	}
+	return found, nil
 }
 
 func givenEntities(document *standoff.Document) []schemas.Entity {

@@ -1,6 +1,9 @@
 package score
 
 import (
+	"maps"
+	"slices"
+
 	"github.com/bioevents/bioevents/detector/text"
 	"github.com/bioevents/bioevents/internal/standoff"
 )
@@ -54,12 +57,14 @@ func TriggerTokens(gold, found []*standoff.Document) ByType {
 	return compareItems(gold, found, func(d *standoff.Document) map[item]bool {
 		split.Split(d.Text)
 		points.Reset(d.Text)
-		items := map[item]bool{}
-		for trigger := range spansOf(d, true) {
-			for _, token := range split.Tokens {
-				if start, end := points.At(token.Start), points.At(token.End); start < trigger.end && trigger.start < end {
-					items[item{trigger.name, start, end}] = true
-				}
+		items, tokens := map[item]bool{}, split.Tokens
+		// One pass over both in order, since a full text has thousands of each (BenchmarkCompare).
+		for _, trigger := range slices.SortedFunc(maps.Keys(spansOf(d, true)), func(a, b item) int { return a.start - b.start }) {
+			for len(tokens) > 0 && points.At(tokens[0].End) <= trigger.start {
+				tokens = tokens[1:]
+			}
+			for i := 0; i < len(tokens) && points.At(tokens[i].Start) < trigger.end; i++ {
+				items[item{trigger.name, points.At(tokens[i].Start), points.At(tokens[i].End)}] = true
 			}
 		}
 		return items
