@@ -29,6 +29,7 @@ func (s *sentence) translate(e *schemas.Structure) ([]finding, Reason) {
 	reason = noAgent
 	for _, cause := range causes {
 		for _, actor := range s.actors(cause) {
+			actor.sign *= signOf(s.isShortage(e, cause))
 			for _, effect := range effects {
 				if f, why := combine(e, actor, effect); why == "" {
 					found = append(found, f)

@@ -35,6 +35,11 @@ const (
 	reagentWords wordList = " sirna sirnas shrna shrnas rnai antisense inhibitor inhibitors antagonist antagonists blocker blockers "
 	lossWords    wordList = " knockdown knockout ko null deficiency deficient depletion deletion silencing ablation loss "
 	aimingWords  wordList = " of against targeting for to "
+	absenceWords wordList = " absence lack inactivation withdrawal deprivation "
+	curbingWords wordList = " inhibition suppression blockade repression downregulation reduction neutralization "
+	scarceWords  wordList = " low insufficient "
+	// After one of these, the verb is not about the whole of the phrase before it.
+	clauseWords wordList = " , ; and which that to "
 	// A mutant may do more or less than its gene, and an antibody may block or stimulate.
 	variantWords wordList = " mutant mutants mutated mutation mutations variant variants truncated deletant chimeric inactive dead antibody antibodies mab mabs "
 	// After these, a gene only says which other thing is meant: "A target genes", "A-interacting protein".
@@ -73,6 +78,8 @@ const (
 	// indirectStems say nothing of the amount or activity of an entity that they govern.
 	indirectStems            = "protect sensiti synerg resist mediat depend requir essential critical necessary"
 	undirectedWords wordList = " activity activities effect effects efficacy response responses properties immunity agonism important "
+	// attributiveWords describe the next noun as often as they are the verb.
+	attributiveWords wordList = " induced mediated stimulated dependent driven evoked triggered activated "
 
 	amountStems = "regulat increas decreas reduc elevat induc lower rais rise accumul deplet repress silenc transactivat trans-activat stabili " +
 		"knock loss delet diminish overexpress declin"
