@@ -3,27 +3,12 @@ package ground
 import (
 	"strconv"
 	"strings"
+
+	"github.com/bioevents/bioevents/internal/aminoacid"
 )
 
 // maxPosition is beyond the end of titin, the longest protein.
 const maxPosition = 40_000
-
-// residues maps amino acids' names and three-letter codes, in lower case, to their one-letter codes.
-var residues = func() map[string]string {
-	table := map[string]string{}
-	for code, names := range map[string]string{
-		"A": "ala alanine", "R": "arg arginine arginyl", "N": "asn asparagine asparaginyl", "D": "asp aspartate aspartic aspartyl",
-		"C": "cys cysteine cysteinyl", "E": "glu glutamate glutamic glutamyl", "Q": "gln glutamine", "G": "gly glycine",
-		"H": "his histidine histidyl", "I": "ile isoleucine", "L": "leu leucine", "K": "lys lysine lysyl",
-		"M": "met methionine", "F": "phe phenylalanine", "P": "pro proline prolyl", "S": "ser serine seryl",
-		"T": "thr threonine threonyl", "W": "trp tryptophan", "Y": "tyr tyrosine tyrosyl", "V": "val valine",
-	} {
-		for name := range strings.FieldsSeq(names) {
-			table[name] = code
-		}
-	}
-	return table
-}()
 
 var (
 	// A number is a position after a residue or one of beforePosition, with only connectives in between.
@@ -89,13 +74,8 @@ func afterHistone(piece, rest string) (string, bool) {
 
 // residueCode returns the code of the residue that a run of letters names, or "". One letter needs a number after it.
 func residueCode(piece, rest string) string {
-	word := strings.ToLower(piece)
-	for _, prefix := range [...]string{"", "p", "phospho", "acetyl", "methyl", "hydroxy"} {
-		if name, ok := strings.CutPrefix(word, prefix); ok {
-			if code := residues[name] + residues[strings.TrimSuffix(name, "s")]; code != "" {
-				return code[:1]
-			}
-		}
+	if code := aminoacid.Code(piece); code != "" {
+		return code
 	}
 	letter := strings.TrimPrefix(piece, "p")
 	if number := strings.TrimLeft(rest, "-( "); len(letter) == 1 && number != "" && isDigit(number[0]) &&

@@ -59,6 +59,8 @@ type Index struct {
 	// writer has one connection. It and lock are nil in an index that is only read.
 	writer *sql.DB
 	lock   *flock.Flock
+	// lexicon may be nil.
+	lexicon Lexicon
 }
 
 // Open opens an index to write and read it, and creates it if there is none. Until Close, it keeps other writers
@@ -196,7 +198,7 @@ func (ix *Index) Reader() *sql.DB { return ix.reader }
 // Tx is a write transaction. Its receiver may keep tables of its own, and neither commits nor rolls back.
 type Tx struct {
 	*sql.Tx
-	approved map[string]string
+	names names
 }
 
 // Write runs a function in a write transaction, and commits unless it fails. Writes take turns, so it must not be
@@ -210,7 +212,7 @@ func (ix *Index) Write(ctx context.Context, write func(*Tx) error) error {
 		return err
 	}
 	defer tx.Rollback() //nolint:errcheck // After a commit it does nothing, and otherwise there is an error already.
-	if err := write(&Tx{Tx: tx, approved: map[string]string{}}); err != nil {
+	if err := write(&Tx{Tx: tx, names: ix.newNames()}); err != nil {
 		return err
 	}
 	return tx.Commit()

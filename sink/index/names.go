@@ -72,34 +72,48 @@ func (tx *Tx) learnNames(ctx context.Context, changes []Change) error {
 	return nil
 }
 
+// Lexicon returns the approved name that a gene's name stands for, or "". It is called concurrently.
+type Lexicon func(name string) (string, error)
+
+// UseLexicon has queries look up the names that no article has had grounded. Call it before any other method.
+func (ix *Index) UseLexicon(lexicon Lexicon) { ix.lexicon = lexicon }
+
 // Resolve returns a query that knows the gene names that the index has seen, so that ERK2 also finds MAPK1.
 // The index's own searches do this themselves.
 func (ix *Index) Resolve(ctx context.Context, q *query.Query) (*query.Query, error) {
-	return resolve(ctx, ix.reader, q, map[string]string{})
+	return ix.newNames().resolve(ctx, ix.reader, q)
 }
 
 // Resolve is Index.Resolve with what the transaction has written so far.
 func (tx *Tx) Resolve(ctx context.Context, q *query.Query) (*query.Query, error) {
-	return resolve(ctx, tx, q, tx.approved)
+	return tx.names.resolve(ctx, tx, q)
 }
 
-func resolve(ctx context.Context, db querier, q *query.Query, known map[string]string) (_ *query.Query, failure error) {
-	resolved := q.Resolve(func(spelling string) string {
-		name, ok := known[spelling]
+// names remembers the approved names that it has looked up.
+type names struct {
+	lexicon Lexicon
+	known   map[string]string
+}
+
+func (ix *Index) newNames() names { return names{ix.lexicon, map[string]string{}} }
+
+func (n names) resolve(ctx context.Context, db querier, q *query.Query) (_ *query.Query, failure error) {
+	resolved := q.Resolve(func(typed string) string {
+		name, ok := n.known[typed]
 		if !ok {
 			var err error
-			name, err = approvedName(ctx, db, spelling)
-			known[spelling], failure = name, cmp.Or(failure, err)
+			name, err = n.approved(ctx, db, typed)
+			n.known[typed], failure = name, cmp.Or(failure, err)
 		}
 		return name
 	})
 	return resolved, failure
 }
 
-// approvedName returns "" for a spelling that is unknown, ambiguous, or itself an approved name.
-func approvedName(ctx context.Context, db querier, spelling string) (usual string, _ error) {
+// approved returns "" for a name that is unknown, ambiguous, or itself approved.
+func (n names) approved(ctx context.Context, db querier, typed string) (usual string, _ error) {
 	var (
-		name                string
+		spelling, name      = query.NameKey(typed), ""
 		articles, most, all float64
 		approved            bool
 	)
@@ -110,8 +124,11 @@ func approvedName(ctx context.Context, db querier, spelling string) (usual strin
 		all, approved = all+articles, approved || name == spelling
 		return nil
 	})
-	if approved || most < usualShare*all {
+	switch {
+	case err != nil || approved || most < usualShare*all:
 		return "", err
+	case usual == "" && n.lexicon != nil:
+		return n.lexicon(typed)
 	}
-	return usual, err
+	return usual, nil
 }

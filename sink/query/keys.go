@@ -101,19 +101,33 @@ func roleKey(role string) string {
 	return ""
 }
 
-// participants calls yield with the entity that fills a role. If an event fills it, they are that event's
-// themes: "blocks ERK2 phosphorylation" has the theme ERK2.
+// participants calls yield with the entity that fills a role. If an event fills it, they are that event's themes
+// and the process itself: "blocks ERK2 phosphorylation" has the theme ERK2, and "induces apoptosis" has apoptosis.
 func participants(argument *schemas.Argument, yield func(*schemas.Entity)) {
 	if argument.Entity != nil {
 		yield(argument.Entity)
 	}
-	if argument.Event != nil {
-		for i := range argument.Event.Arguments {
-			if inner := &argument.Event.Arguments[i]; roleKey(inner.Role) == keyTheme {
-				participants(inner, yield)
-			}
+	if argument.Event == nil {
+		return
+	}
+	if !strings.HasSuffix(argument.Event.Type, "egulation") {
+		yield(&schemas.Entity{Span: processName(argument.Event)})
+	}
+	for i := range argument.Event.Arguments {
+		if inner := &argument.Event.Arguments[i]; roleKey(inner.Role) == keyTheme {
+			participants(inner, yield)
 		}
 	}
+}
+
+// processName is an event's trigger, with the entity that stands directly before it, as in "cell proliferation".
+func processName(event *schemas.Structure) schemas.Span {
+	for _, argument := range event.Arguments {
+		if e := argument.Entity; e != nil && e.End+1 == event.Trigger.Start {
+			return schemas.Span{Text: e.Text + " " + event.Trigger.Text, Start: e.Start, End: event.Trigger.End}
+		}
+	}
+	return event.Trigger
 }
 
 // everyEntity calls yield with the entities of an event, in any role and at any depth.

@@ -26,6 +26,10 @@ func TestSpellings(t *testing.T) {
 		{`IL-6|il‑6|IL–6`, `IL-6|IL6|IL 6|IL-6-induced|(il-6)|IL<sub>6</sub>`, `IL-60|IL-16|IL-6R|IL and 6`},
 		{`IL6`, `IL-6|Il6|anti-IL-6`, `IL-60|IL6R`},
 		{`NF-κB|NF-kappaB|NFkappaB|nf-kb|NFKB|"NF kappa B"`, `NF-κB|NFκB|NF-kappa B|NF-kB|nfkb|NF-KAPPAB|NF-ĸB`, `NF-κ|NFKB1|kappa B`},
+		{`NF-κB|"NF kB"`, `NF kB|NF-κB`, `NF, 2 kb`},
+		{`Ca2+|Ca(2+)|Ca²⁺`, `Ca2+|Ca(2+)|Ca(2+)-dependent|[Ca(2+)]i|Ca<sup>2+</sup>`, `Ca(25)|2 Ca`},
+		{`H2O2|H(2)O(2)`, `H2O2|H(2)O(2)|H₂O₂`, `H(2)O|O(2) and H(2)`},
+		{`p27(Kip1)|NOT(absent)p27(Kip1)`, `p27(Kip1)|p27 (Kip1)`, `Kip1 and p27`},
 		{`TNF-α|TNFalpha|tnfα`, `TNF-α|TNFα|TNF alpha|TNF-Alpha|TNF-𝛼`, `TNF-β|TNF`},
 		{`TNF`, `TNFα|TNFalpha|TNF-α`, `TNFR1`},
 		{`IκBα|IkBalpha`, `IkappaBalpha|IκB-α|I-kappa B alpha`, `IκBβ`},
@@ -102,6 +106,8 @@ func TestConditions(t *testing.T) {
 
 		`gene:MAPK1`: "", `gene:erk-2`: "", `gene:TNFalpha`: "", `gene:IL-6`: no, `gene:U0126`: no, `event(gene:MAPK1)`: "PN",
 		`theme:MAPK1`: "PN", `theme:Thr185`: no, `site:T185`: "P", `cause:cells`: "C", `cause:tumor`: no, `theme:(p53 OR absent)`: "C",
+		`site:Thr-185`: "P", `site:"threonine 185"`: "P", `site:pThr185`: "P", `site:pT185`: "P", `site:Thr`: "P", `site:Tyr185`: no, `site:Thr18`: no,
+		`theme:phosphorylation`: "N", `event(cause:U0126 theme:"ERK2 phosphorylation")`: "N", `cause:phosphorylation`: no, `gene:phosphorylation`: no,
 		`theme:ERK2 nested:false`: "N", `type:Phosphorylation nested:false`: no,
 
 		`type:Catabolism cause:U0126`: "NC", `event(type:Catabolism cause:U0126)`: no, `event(cause:U0126 theme:ERK2)`: "N",
@@ -154,7 +160,8 @@ func TestPassagesMarkOnlyWhatMadeTheMatch(t *testing.T) {
 		`event(cause:U0126 theme:MAPK1)`:           "[U0126] [blocks] [ERK2] phosphorylation at Thr185. N",
 		`mek beta-treated NOT (mice absent)`:       "[MEK] inhibition |Mice were [𝛽-treated]. ",
 		`(hypoxia absent) OR TNF gene:"TNF alpha"`: "[TNF-α] does not bind IL-6 receptor. ",
-		`"treated no"`: "Mice were 𝛽-[treated. No] more. ",
+		`theme:phosphorylation`:                    "U0126 [blocks] [ERK2 phosphorylation] at Thr185. N",
+		`"treated no"`:                             "Mice were 𝛽-[treated. No] more. ",
 	} {
 		r := sample()
 		evidence := parse(t, text).Explain(query.NewDocument(r))

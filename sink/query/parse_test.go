@@ -27,6 +27,8 @@ func TestErrorsPointAtTheMistake(t *testing.T) {
 		`event(⟦journal:⟧Cell)`: "outside event", `event(⟦event(⟧a))`: "needs its role", `gene:⟦event(⟧a)`: "only theme",
 		`theme:(⟦type:⟧Binding)`: "theme:event(", `⟦event:⟧Binding`: "no colon",
 		`⟦a*⟧`: "at least 3", `⟦*ase⟧`: "only at the end", `⟦"cell* death"⟧`: "only at the end", `⟦tum*r⟧`: "only at the end",
+		`gene:⟦KRAS,NRAS⟧`: "gene:(A OR B)", `gene:(⟦KRAS,⟧ NRAS)`: "gene:(A OR B)", `pmid:⟦1,2⟧`: "pmid:(A OR B)",
+		`mesh:⟦Carcinoma,⟧ Hepatocellular`: "in quotes", `cause:1,25-D3 ⟦-/-⟧`: "no letter",
 		`gene:⟦MAPK*⟧`: "only on words", `⟦""⟧`: "no letter", `⟦%⟧`: "no letter",
 		strings.Repeat("(", query.MaxDepth) + "⟦(⟧a":                         "deep",
 		strings.Repeat("theme:event(", query.MaxNesting) + "theme:⟦event(⟧a": "deep",

@@ -48,6 +48,8 @@ type node struct {
 	// keys are alternatives. For opGene, opRole and opInner, prefix is what they start with.
 	keys   []string
 	prefix string
+	// name is the value of an opGene or an opRole, as it was typed.
+	name   string
 	phrase phrase
 	floor  float64
 	// needs is what an article must have for an opEvent to be worth trying.
@@ -67,20 +69,20 @@ func asksEvents(n *node, wanted bool) bool {
 	return slices.ContainsFunc(n.children, func(child *node) bool { return asksEvents(child, wanted != (n.op == opNot)) })
 }
 
-// Resolve returns a query whose genes, themes and causes also go by their approved names. approved takes a NameKey,
-// and returns the name that it stands for, or "".
-func (q *Query) Resolve(approved func(key string) string) *Query {
+// Resolve returns a query whose genes, themes and causes also go by their approved names. approved takes a name as
+// it was typed, and returns the one that it stands for, or "".
+func (q *Query) Resolve(approved func(name string) string) *Query {
 	return &Query{q.text, resolve(q.root, approved)}
 }
 
 // resolve shares the nodes that it does not change.
 func resolve(n *node, approved func(string) string) *node {
 	if n.op == opGene || n.op == opRole && n.prefix != keySite {
-		name := approved(strings.TrimPrefix(n.keys[0], n.prefix))
+		name := approved(n.name)
 		if name == "" {
 			return n
 		}
-		return &node{op: n.op, prefix: n.prefix, keys: slices.Compact([]string{n.keys[0], n.prefix + NameKey(name)})}
+		return &node{op: n.op, prefix: n.prefix, name: n.name, keys: slices.Compact([]string{n.keys[0], n.prefix + NameKey(name)})}
 	}
 	children := make([]*node, len(n.children))
 	for i, child := range n.children {

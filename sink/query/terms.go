@@ -6,6 +6,8 @@ import (
 	"strconv"
 	"strings"
 	"time"
+
+	"github.com/bioevents/bioevents/internal/aminoacid"
 )
 
 // minStem is the fewest letters before a star. Fewer would stand for much of the vocabulary.
@@ -68,6 +70,9 @@ func term(field, value token) (*node, *Error) {
 			return nil, err
 		}
 	}
+	if value.kind == tokenWord && isList(field.text, value.text) {
+		return nil, mistake(value, "write several values as %s:(A OR B), or put one that has a comma in quotes", field.text)
+	}
 	if flag, ok := flagFields[field.text]; ok {
 		return flagTerm(&flag, field.text, value)
 	}
@@ -96,10 +101,32 @@ func term(field, value token) (*node, *Error) {
 		return nil, mistake(value, "use double quotes")
 	}
 	if n, ok := nameFields[field.text]; ok {
-		n.keys = []string{n.prefix + key}
+		n.name, n.keys = value.text, []string{n.prefix + key}
+		if coded := codedSite(key); n.prefix == keySite && coded != key {
+			n.keys = append(n.keys, keySite+coded)
+		}
 		return &n, nil
 	}
 	return typeTerm(value)
+}
+
+// isList reports whether a value looks like several, which as one would quietly find nothing. 1,25-D3 does not.
+func isList(field, value string) bool {
+	_, isName := nameFields[field]
+	_, rest, found := strings.Cut(value, ",")
+	return found && (field == "pmid" || isName && (rest == "" || !isDigit(rest[0])))
+}
+
+// codedSite writes the key of Ser473 or pS473 as that of S473, which a site has however its article spells it.
+func codedSite(key string) string {
+	name := strings.TrimRight(key, "0123456789")
+	if code := aminoacid.Code(name); code != "" {
+		return NameKey(code) + key[len(name):]
+	}
+	if name == "ps" || name == "pt" || name == "py" {
+		return key[1:]
+	}
+	return key
 }
 
 // checkHabits refuses the syntax of other search engines, which as words would quietly find something else.
@@ -107,7 +134,7 @@ func checkHabits(word token) *Error {
 	switch text := strings.ToLower(word.text); {
 	case text == "or" || text == "not":
 		return mistake(word, "write %s in capitals, or put the word in quotes", strings.ToUpper(text))
-	case len(text) > 1 && (text[0] == '-' || text[0] == '!') && !isDigit(text[1]):
+	case len(text) > 1 && (text[0] == '-' || text[0] == '!') && !isDigit(text[1]) && NameKey(text) != "":
 		return mistake(word, "to leave something out, write NOT before it")
 	case strings.HasPrefix(text, "'") || strings.HasPrefix(text, "‘"):
 		return mistake(word, "use double quotes")

@@ -92,7 +92,35 @@ func scanToken(letters []rune, at int, isValue bool) (token, *Error) {
 	if kind, ok := operators[word]; ok && (!isValue || isGap(letters[at-1])) {
 		return token{kind, word, at, end}, nil
 	}
-	return token{tokenWord, word, at, end}, nil
+	end = pastAttached(letters, end)
+	return token{tokenWord, string(letters[at:end]), at, end}, nil
+}
+
+// pastAttached returns the end of a word that goes on in brackets, as Ca(2+) and poly(ADP-ribose) do.
+func pastAttached(letters []rune, end int) int {
+	inside := false
+	for i := end; i < len(letters); i++ {
+		switch r := letters[i]; {
+		case r == '(' && !inside:
+			inside = true
+		case r == ')' && inside:
+			inside, end = false, i+1
+		case endsWord(r) || r == ':':
+			return end
+		case !inside:
+			end = i + 1
+		}
+	}
+	return end
+}
+
+// CouldBePhrase reports whether a text is several words with no syntax among them. If a shell or YAML has taken
+// double quotes off such a text, they may have been meant for the query.
+func CouldBePhrase(text string) bool {
+	tokens, err := scan([]rune(text))
+	return err == nil && len(strings.Fields(text)) > 1 && !slices.ContainsFunc(tokens, func(t token) bool {
+		return !slices.Contains([]tokenKind{tokenWord, tokenOpen, tokenClose, tokenEnd}, t.kind) && t.text != "and"
+	})
 }
 
 func isFieldName(name string) bool {

@@ -32,6 +32,8 @@ var (
 	// lookAlikes are typed for Greek letters. In PubMed, ß is mostly a beta.
 	lookAlikes = map[rune]rune{'ß': 'β', 'ɑ': 'α', 'ɣ': 'γ', 'ɛ': 'ε', 'ĸ': 'κ', '∆': 'δ'}
 	inlineTag  = regexp.MustCompile(`^</?(i|b|u|em|sub|sup)>`)
+	// subscript is how MEDLINE long wrote one, or a charge: H(2)O(2), Ca(2+).
+	subscript = regexp.MustCompile(`^\(\d{1,4}[-+]?\)`)
 )
 
 // splitter cuts text into units. Articles and queries go through the same one.
@@ -64,6 +66,13 @@ func split(text string) []unit {
 		case r == '<' && inlineTag.MatchString(text[i:]):
 			s.flush()
 			width = strings.IndexByte(text[i:], '>') + 1
+			at += width - 1
+		case r == '(' && subscript.MatchString(text[i:]):
+			s.flush()
+			width = strings.IndexByte(text[i:], ')') + 1
+			digits := strings.TrimRight(text[i+1:i+width], "+-)")
+			s.emit(digits, at+1, at+1+len(digits))
+			s.bound = len(digits) == width-len("()")
 			at += width - 1
 		case r < utf8.RuneSelf || r == '™': // Its decomposition is two letters.
 			s.add(r, at)
@@ -161,7 +170,7 @@ func (s *splitter) flush() {
 // greekAt returns the Greek letter that is spelled at a place in the run, and the bytes that spell it.
 func (s *splitter) greekAt(run string, i int) (name string, width int) {
 	if strings.HasPrefix(run[i:], "kb") {
-		afterNF := i == 0 && s.bound && s.units[len(s.units)-1].text == "nf"
+		afterNF := i == 0 && len(s.units) > 0 && s.units[len(s.units)-1].text == "nf"
 		if afterNF || run[:i] == "nf" || run[:i] == "i" {
 			return "kappa", 1
 		}
