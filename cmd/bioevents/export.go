@@ -11,6 +11,7 @@ type exportCommand struct {
 	Format string   `default:"tsv" enum:"tsv,indra,bioc,standoff,json" help:"What to write: a table (tsv), INDRA Statements (indra), BioC JSON (bioc), BioNLP standoff (standoff) or the topic's messages (json)."`
 	outputFlags
 	indexFlags
+	geneNameFlags
 }
 
 // Run exports the latest state of each article that matches.
@@ -24,8 +25,9 @@ func (c *exportCommand) Run(ctx context.Context) error {
 		return err
 	}
 	defer func() { _ = ix.Close() }() // It only reads.
+	ix.UseLexicon(geneNames(c.Genes))
 
-	err = c.writeExport(c.Format, []string{c.Index, c.Index + "-wal", c.Index + "-shm"}, func(w *export.Writer) error {
+	err = c.writeExport(c.Format, []string{c.Index, c.Index + "-wal", c.Index + "-shm", c.Genes}, func(w *export.Writer) error {
 		return w.WriteHits(ctx, ix, q)
 	})
 	if err != nil && ctx.Err() != nil {

@@ -27,6 +27,7 @@ type searchCommand struct {
 	Cursor string   `xor:"part" help:"Go on where an earlier search stopped."`
 	Counts bool     `xor:"part" help:"Count the hits, their types of event and their commonest genes, and show no articles."`
 	indexFlags
+	geneNameFlags
 }
 
 // Run shows the hits, newest paper first.
@@ -45,6 +46,7 @@ func (c *searchCommand) search(ctx context.Context, stdout, stderr io.Writer) er
 		return err
 	}
 	defer ix.Close() //nolint:errcheck // It was only read.
+	ix.UseLexicon(geneNames(c.Genes))
 	out := bufio.NewWriter(stdout)
 	var view hitView = newHitPages(stdout, out)
 	if c.JSON {

@@ -27,7 +27,7 @@ type serveCommand struct {
 
 // Help is shown below the command's summary.
 func (c *serveCommand) Help() string {
-	return "The detector's flags apply only to abstracts that are pasted into the page."
+	return "The detector's flags apply only to abstracts that are pasted into the page. --genes also looks up the gene names in queries."
 }
 
 // Run serves until a signal comes.

@@ -54,6 +54,13 @@ func (s *service) open(ctx context.Context, c *serveCommand) error {
 			return err
 		}
 	}
+	lexicon := geneNames(c.Genes)
+	if lexicon != nil {
+		// A bad file must stop the start, and not the first batch of articles.
+		if _, err := lexicon(""); err != nil {
+			return err
+		}
+	}
 	if err := s.openPage(c); err != nil {
 		return err
 	}
@@ -75,6 +82,7 @@ func (s *service) open(ctx context.Context, c *serveCommand) error {
 	if s.index, err = c.openIndexToWrite(ctx); err != nil {
 		return err
 	}
+	s.index.UseLexicon(lexicon)
 	if config.File == nil {
 		return s.refuseToPassAlerts(ctx)
 	}

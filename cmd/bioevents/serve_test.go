@@ -86,6 +86,29 @@ func TestServeAlertsAndKeepsOtherWritersOut(t *testing.T) {
 	refused("the index has standing queries (2)")
 }
 
+func TestFirstArticleAlertsUnderAnyNameOfItsGene(t *testing.T) {
+	t.Parallel()
+	c, folder := streamtest.Open(t), t.TempDir()
+	events, file, flags := c.Topic(1).Name, filepath.Join(folder, "alerts.yaml"), indexFlags{Index: filepath.Join(folder, "index.db")}
+	c.Check(os.WriteFile(file, []byte("queries: {symbol: 'gene:MAPK1', alias: 'gene:PRKM1'}"), 0o600))
+	const genes = "../../detector/ground/testdata/genes.tsv"
+	serve := streamtest.Start(t, "bioevents", "serve", "--brokers", strings.Join(c.Brokers, ","), "--topic", events, "--alerts", file,
+		"--alerts-topic", "off", "--index", flags.Index, "--listen", "127.0.0.1:0", "--genes", genes)
+	page := awaitLogged(c, serve, `address=http://(\S+)`)
+	article := blockedPhosphorylation().Summary // It says ERK2.
+	article.Status, article.Events, article.Scheme, article.Model = schemas.StatusCurrent, nil, "mlee", "m"
+	c.Peer().Write(events, kgo.KeySliceRecord([]byte(article.PMID), article.AppendJSON(nil)))
+	awaitPage(c, page, "/feeds/symbol.atom", "/article/7")
+	awaitPage(c, page, "/feeds/alias.atom", "/article/7")
+	if out, _, err := runSearch(t, flags, "--genes", genes, "gene:PRKM1"); err != nil || !strings.Contains(out, "[ERK2]") {
+		t.Errorf("search gave %q and %v", out, err)
+	}
+	if _, _, err := runSearch(t, flags, "--genes", genes+".missing", "gene:ERK2"); err != nil {
+		t.Errorf("the lexicon was read for a name that the index has: %v", err)
+	}
+	serve.Stop()
+}
+
 func TestDemoGoesOnServing(t *testing.T) {
 	t.Parallel()
 	c := streamtest.Embedded(t)
