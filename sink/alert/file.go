@@ -8,6 +8,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strconv"
+	"strings"
 
 	"go.yaml.in/yaml/v3"
 
@@ -157,6 +158,10 @@ func (q *standingQuery) read(node *yaml.Node, webhooks map[string]endpoint) (err
 	if text := given["query"]; text != nil && !isNull(text) {
 		if q.text, err = scalar(text, what); err != nil {
 			return err
+		}
+		if text.Style&yaml.DoubleQuotedStyle != 0 && query.CouldBePhrase(q.text) {
+			spelled := strings.ReplaceAll(strings.Join(strings.Fields(q.text), " "), "'", "''")
+			return faultAt(text, `%s: YAML takes the double quotes off; write '"%s"' for the phrase, or '%[2]s' for the words anywhere`, what, spelled)
 		}
 	}
 	if q.text == "" {

@@ -85,6 +85,17 @@ queries:
 	}
 }
 
+func TestQuotesThatCanMeanOneThingAreTaken(t *testing.T) {
+	for given, want := range map[string]string{
+		`"IL-6"`: "IL-6", `"ERK2 type:Binding"`: "ERK2 type:Binding", `"hypoxia AND VEGF"`: "hypoxia AND VEGF", `'cell death'`: "cell death",
+		`"\"cell death\""`: `"cell death"`, `'"cell death"'`: `"cell death"`, `“cell death”`: `“cell death”`,
+	} {
+		if file, err := ReadFile(writeAlerts(t, "queries:\n  a: "+given)); err != nil || file.queries[0].text != want {
+			t.Errorf("%s gave %v and %v", given, file, err)
+		}
+	}
+}
+
 func TestMistakeIsNamedAndNoSecretIs(t *testing.T) {
 	hook := func(settings string) string { return "queries: {}\nwebhooks:\n  lab: {" + settings + "}" }
 	const url = "url: 'https://example.org/HUSHED', "
@@ -99,6 +110,9 @@ func TestMistakeIsNamedAndNoSecretIs(t *testing.T) {
 		"format: 2\nqueries: {}":                 `line 1: its format is "2", and this program reads format 1`,
 		"queries:\n\ta: b":                       "line 2: found character that cannot start any token (indent with spaces",
 		"queries:\n  a: \"cell death\" OR p53":   "put 'single quotes' around a query",
+		"queries:\n  a: \"cell death\"":          `line 2: query "a": YAML takes the double quotes off; write '"cell death"' for the phrase, or 'cell death' for`,
+		`queries: {a: {query: "head and neck"}}`: `'"head and neck"'`,
+		`queries: {a: "Crohn's poly(A) tail"}`:   `'"Crohn''s poly(A) tail"'`,
 		"queries:\n  a: [b]":                     `line 2: query "a" must be text`,
 		"queries:\n  a: !b c":                    `line 2: query "a" must be text`,
 		"queries:\n  - name: a":                  `line 2: queries must be lines of the form "name: value"`,
