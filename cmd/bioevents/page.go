@@ -15,7 +15,7 @@ const pageOff = "off"
 // pageFlags are the flags of every command that serves the page.
 type pageFlags struct {
 	Listen    string   `default:"127.0.0.1:8080" placeholder:"HOST:PORT" help:"Where to serve the page, its API and the feeds, or off. The default is ${default}; :8080 serves other machines too, with no login."`
-	PageHosts []string `placeholder:"NAME" help:"Names that the page answers to besides localhost, such as a reverse proxy's. With none, it answers to any name unless it is on loopback."`
+	PageHosts []string `placeholder:"NAME" help:"Names that the page answers to besides localhost and IP addresses, such as this machine's or a reverse proxy's."`
 }
 
 // listenForPage returns nil if the page is off.

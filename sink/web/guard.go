@@ -50,7 +50,7 @@ func (s *server) guard(next http.Handler) http.Handler {
 		}
 		switch {
 		case !s.answersTo(r.Host):
-			s.fail(w, r, refusal(http.StatusForbidden, "This server does not answer to that name. Use localhost, or add the name to --page-hosts."))
+			s.fail(w, r, refusal(http.StatusForbidden, "This server does not answer to that name. Use its IP address or localhost, or add the name to --page-hosts."))
 		case crossOrigin.Check(r) != nil:
 			s.fail(w, r, refusal(http.StatusForbidden, "Requests from other sites are refused."))
 		default:
@@ -68,7 +68,7 @@ func (s *server) answersTo(host string) bool {
 	host = strings.TrimSuffix(strings.Trim(host, "[]"), ".")
 	_, err := netip.ParseAddr(host)
 	isHost := func(name string) bool { return strings.EqualFold(name, host) }
-	return s.anyHost || err == nil || isHost("localhost") || slices.ContainsFunc(s.Hosts, isHost)
+	return err == nil || isHost("localhost") || slices.ContainsFunc(s.Hosts, isHost)
 }
 
 func checkHosts(hosts []string) error {

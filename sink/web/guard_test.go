@@ -3,7 +3,6 @@ package web
 import (
 	"context"
 	"errors"
-	"net"
 	"net/http"
 	"strings"
 	"testing"
@@ -13,31 +12,28 @@ import (
 )
 
 func TestHostNames(t *testing.T) {
-	loopback, everywhere := &net.TCPAddr{IP: net.IPv6loopback}, &net.TCPAddr{IP: net.IPv4zero}
 	named := []string{"events.example"}
 	for _, c := range []struct {
-		at    net.Addr
 		hosts []string
 		host  string
 		want  bool
 	}{
-		{loopback, nil, "localhost:8080", true},
-		{loopback, nil, "LOCALHOST.", true},
-		{loopback, nil, "[::1]:8080", true},
-		{loopback, nil, "[::1]", true},
-		{loopback, nil, "other.example:8080", false},
-		{loopback, nil, "localhost.other.example", false},
-		{loopback, nil, "127.0.0.1.other.example", false},
-		{loopback, nil, "", false},
-		{loopback, named, "Events.example:443", true},
-		{everywhere, nil, "other.example", true},
-		{everywhere, named, "other.example", false},
+		{nil, "localhost:8080", true},
+		{nil, "LOCALHOST.", true},
+		{nil, "[::1]:8080", true},
+		{nil, "[::1]", true},
+		{nil, "other.example:8080", false},
+		{nil, "localhost.other.example", false},
+		{nil, "127.0.0.1.other.example", false},
+		{nil, "", false},
+		{named, "Events.example:443", true},
+		{named, "other.example", false},
 	} {
-		if got := newServer(Config{Hosts: c.hosts}, c.at).answersTo(c.host); got != c.want {
-			t.Errorf("on %v with %q, %q: got %t", c.at, c.hosts, c.host, got)
+		if got := newServer(Config{Hosts: c.hosts}).answersTo(c.host); got != c.want {
+			t.Errorf("with %q, %q: got %t", c.hosts, c.host, got)
 		}
 	}
-	if _, err := newServer(Config{Hosts: []string{"https://events.example"}}, loopback).handler(); err == nil {
+	if _, err := newServer(Config{Hosts: []string{"https://events.example"}}).handler(); err == nil {
 		t.Error("a URL was taken for a host's name")
 	}
 }

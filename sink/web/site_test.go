@@ -151,7 +151,7 @@ type site struct {
 func startSite(t testing.TB, config Config, changes ...func(*server)) *site {
 	t.Helper()
 	s := &site{t: t, Server: httptest.NewUnstartedServer(nil)}
-	s.server = newServer(config, s.Listener.Addr())
+	s.server = newServer(config)
 	for _, change := range changes {
 		change(s.server)
 	}

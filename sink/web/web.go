@@ -22,7 +22,6 @@ type Config struct {
 	Standing func() []Standing
 	Feeds    http.Handler
 	// Hosts are the names that the server answers to, besides localhost and bare addresses.
-	// With none, a listener that is not on loopback answers to any.
 	Hosts []string
 	Log   *slog.Logger
 }
@@ -38,7 +37,6 @@ type Standing struct {
 
 type server struct {
 	Config
-	anyHost                      bool
 	workTimeout                  time.Duration
 	reads, detections, downloads turns
 }
@@ -46,7 +44,7 @@ type server struct {
 // Serve answers requests until ctx ends, and then returns nil. It closes the listener.
 func Serve(ctx context.Context, listener net.Listener, config Config) error {
 	defer func() { _ = listener.Close() }()
-	s := newServer(config, listener.Addr())
+	s := newServer(config)
 	handler, err := s.handler()
 	if err != nil {
 		return err
@@ -64,11 +62,10 @@ func Serve(ctx context.Context, listener net.Listener, config Config) error {
 	return nil
 }
 
-func newServer(config Config, at net.Addr) *server {
+func newServer(config Config) *server {
 	config.Log = cmp.Or(config.Log, slog.Default())
-	tcp, isTCP := at.(*net.TCPAddr)
 	return &server{
-		Config: config, anyHost: isTCP && !tcp.IP.IsLoopback() && len(config.Hosts) == 0, workTimeout: workTimeout,
+		Config: config, workTimeout: workTimeout,
 		reads: make(turns, concurrentReads), detections: make(turns, concurrentDetections), downloads: make(turns, concurrentDownloads),
 	}
 }
