@@ -80,17 +80,6 @@ func (w *Writer) write(s *selection) error {
 	return w.encoder.write(s)
 }
 
-// Matching returns the indexes of the events with these ids, for Write. They are those that met a query's conditions on
-// events. A query with no such condition, or one that an article met by its words alone, chooses all.
-func Matching(r *schemas.Result, ids []string) (chosen []int) {
-	for i := range r.Events {
-		if slices.Contains(ids, r.Events[i].ID) {
-			chosen = append(chosen, i)
-		}
-	}
-	return chosen
-}
-
 // Close writes the ending that makes the export whole. Call it only if nothing has failed, and otherwise Abort.
 func (w *Writer) Close() error { return w.encoder.finish() }
 

@@ -101,7 +101,7 @@ func unpacked(archive string) (map[string]string, error) {
 
 func TestChosenEventKeepsWhatGovernsIt(t *testing.T) {
 	r := sample("1")
-	chosen := Matching(r, []string{"inner"})
+	chosen := matching(r, []string{"inner"})
 	table, _ := exported(t, TSV, r, chosen)
 	all := rows(t, table)
 	if len(all) != 2 || all[1][slices.Index(all[0], "governed_by")] != "maybe Negative_regulation[blocks](Cause: 𝛽, Theme: Binding[binding  to](Theme: A, Theme: B))" {

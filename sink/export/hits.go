@@ -2,7 +2,9 @@ package export
 
 import (
 	"context"
+	"slices"
 
+	"github.com/bioevents/bioevents/schemas"
 	"github.com/bioevents/bioevents/sink/index"
 	"github.com/bioevents/bioevents/sink/query"
 )
@@ -15,7 +17,7 @@ func (w *Writer) WriteHits(ctx context.Context, ix *index.Index, q *query.Query)
 		if err != nil {
 			return err
 		}
-		s := newSelection(hit.Result, Matching(hit.Result, hit.Events))
+		s := newSelection(hit.Result, matching(hit.Result, hit.Events))
 		if len(hit.Events) > 0 {
 			s.floor = floor
 		}
@@ -24,4 +26,15 @@ func (w *Writer) WriteHits(ctx context.Context, ix *index.Index, q *query.Query)
 		}
 	}
 	return nil
+}
+
+// matching returns the indexes of the events with these ids. With none, as for an article that met a query by its words
+// alone, that is nil, which chooses all.
+func matching(r *schemas.Result, ids []string) (chosen []int) {
+	for i := range r.Events {
+		if slices.Contains(ids, r.Events[i].ID) {
+			chosen = append(chosen, i)
+		}
+	}
+	return chosen
 }

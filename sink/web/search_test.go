@@ -90,6 +90,18 @@ func TestADownloadHasTheEventsThatWereAskedFor(t *testing.T) {
 	}
 }
 
+// The phosphorylation has a confidence of 0.9, and the statement that it is part of has 0.8.
+func TestDownloadedStatementsReachTheQuerysConfidence(t *testing.T) {
+	s := startSite(t, fullConfig(t))
+	for floor, want := range map[string]int{"0.7": 1, "0.85": 0} {
+		q := "pmid:101 type:Phosphorylation confidence:" + floor
+		statements := decode[[]struct{ Belief float64 }](t, s.get("/api/v1/export?format=indra&q="+url.QueryEscape(q)))
+		if hits := s.found(q); len(hits) != 1 || len(statements) != want {
+			t.Errorf("%s: got %v of the articles %q, want %d statements", q, statements, hits, want)
+		}
+	}
+}
+
 func TestAFailedDownloadDoesNotLookWhole(t *testing.T) {
 	config := fullConfig(t)
 	s := startSite(t, config)
