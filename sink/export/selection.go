@@ -1,6 +1,10 @@
 package export
 
-import "github.com/bioevents/bioevents/schemas"
+import (
+	"slices"
+
+	"github.com/bioevents/bioevents/schemas"
+)
 
 // selection is an article with the events that are wanted of it.
 type selection struct {
@@ -42,6 +46,21 @@ func (s *selection) whole() []*schemas.Event {
 		}
 	}
 	return events
+}
+
+// above returns the indexes of an event and of all that govern it, in order. Unlike spread, it takes no time for the
+// article's other events.
+func (s *selection) above(e *schemas.Event) []int {
+	found := []int{s.index[e.ID]}
+	for at := 0; at < len(found); at++ {
+		for _, id := range s.Events[found[at]].Parents {
+			if i, held := s.index[id]; held && !slices.Contains(found, i) {
+				found = append(found, i)
+			}
+		}
+	}
+	slices.Sort(found)
+	return found
 }
 
 // spread marks the events of from, and all that can be reached from them through next.

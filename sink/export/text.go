@@ -12,12 +12,25 @@ import (
 // oneLine puts a space for each character that could end a line or a cell, drive a terminal or be taken for a byte
 // order mark. It keeps the number of code points, so offsets still hold.
 func oneLine(text string) string {
+	if isPrintableASCII(text) {
+		return text
+	}
 	return strings.Map(func(r rune) rune {
 		if unicode.IsControl(r) || r == '\u2028' || r == '\u2029' || r == '\ufeff' || r > unicode.MaxLatin1 && unicode.Is(unicode.Bidi_Control, r) {
 			return ' '
 		}
 		return r
 	}, text)
+}
+
+// isPrintableASCII holds for most cells, and is far quicker than a call for each rune (BenchmarkFormats).
+func isPrintableASCII(text string) bool {
+	for i := range len(text) {
+		if text[i] < ' ' || text[i] > '~' {
+			return false
+		}
+	}
+	return true
 }
 
 // identifiers returns an entity's ids as NAMESPACE:ID, in order.

@@ -135,15 +135,9 @@ func governedBy(s *selection, e *schemas.Event) string {
 	if len(e.Parents) == 0 {
 		return ""
 	}
-	own, above := make([]bool, len(s.Events)), make([]bool, len(s.Events))
-	own[s.index[e.ID]] = true
-	s.spread(above, own, func(e *schemas.Event) []string { return e.Parents })
 	var outermost []string
 	lost := false
-	for i := range s.Events {
-		if !above[i] {
-			continue
-		}
+	for _, i := range s.above(e) {
 		outer := &s.Events[i]
 		cut := s.lostParent(outer)
 		if outer != e && (cut || len(outer.Parents) == 0) {
@@ -162,10 +156,15 @@ var monthAndNumber = sync.OnceValue(func() *regexp.Regexp {
 	return regexp.MustCompile(`(?i)^(jan|feb|mar|march|apr|april|may|jun|jul|aug|sep|sept|oct|nov|dec)[- ]?\d+([-/]\d+)?$`)
 })
 
+// looksLikeDate keeps most cells from the regular expression, which is slow (BenchmarkFormats).
+func looksLikeDate(text string) bool {
+	return len(text) >= len("oct4") && len(text) < len("march-00/00") && text[0] > '9' && text[len(text)-1] <= '9' && monthAndNumber().MatchString(text)
+}
+
 // appendCell writes text so that a spreadsheet takes it for one cell, and never for a formula.
 func appendCell(row []byte, text string) []byte {
 	text = oneLine(text)
-	if startsFormula(text) || len(text) < len("march-00/00") && monthAndNumber().MatchString(text) {
+	if startsFormula(text) || looksLikeDate(text) {
 		text = "'" + text
 	}
 	if !needsQuotes(text) {
