@@ -53,6 +53,7 @@ type Config struct {
 // Client talks to one cluster. It is safe for concurrent use.
 type Client struct {
 	brokers     []string
+	seeds       *seeds
 	compression compress.Compression
 	log         *slog.Logger
 	transport   *kafkago.Transport
@@ -90,16 +91,17 @@ func NewClient(config Config) (*Client, error) {
 	}
 	life, disconnect := context.WithCancel(context.Background())
 	c.disconnect = disconnect
+	c.seeds = &seeds{addresses: c.brokers, silentUntil: map[string]time.Time{}}
 	c.transport = &kafkago.Transport{
 		Context:        life,
-		Dial:           dialUntil(life),
+		Dial:           c.seeds.dialWith(dialUntil(life)),
 		DialTimeout:    connectTimeout,
 		ClientID:       clientID,
 		TLS:            config.TLS,
 		SASL:           mechanism,
 		MetadataTopics: config.Topics,
 	}
-	c.api = &kafkago.Client{Addr: kafkago.TCP(c.brokers...), Transport: c.transport, Timeout: requestTimeout}
+	c.api = &kafkago.Client{Addr: c.seeds, Transport: c.transport, Timeout: requestTimeout}
 	return c, nil
 }
 
@@ -129,7 +131,7 @@ func (c *Client) refresh() {
 
 // dialUntil makes connections that close when life ends. Without it, kafka-go stays in a request that its caller
 // has given up until the broker answers.
-func dialUntil(life context.Context) func(context.Context, string, string) (net.Conn, error) {
+func dialUntil(life context.Context) dialFunc {
 	return func(ctx context.Context, network, address string) (net.Conn, error) {
 		ctx, cancel := context.WithTimeout(ctx, dialTimeout)
 		defer cancel()

@@ -55,7 +55,7 @@ func CheckTopicName(name string) error {
 
 // Describe looks a topic up. It is meant for start-up, and fails at once if the cluster cannot be reached.
 func (c *Client) Describe(ctx context.Context, name string) (Topic, error) {
-	_, err := c.leaders(ctx, name)
+	err := c.reach(ctx, name)
 	switch {
 	case errors.Is(err, kafkago.UnknownTopicOrPartition):
 		return Topic{}, fmt.Errorf("%w: %q", ErrNoTopic, name)
