@@ -10,6 +10,7 @@ import (
 	"context"
 	"fmt"
 	"log/slog"
+	"sync"
 	"sync/atomic"
 	"time"
 
@@ -47,6 +48,8 @@ type Alerts struct {
 	// raised says that the transaction under way has new letters, and committed is told when they can be read.
 	raised    atomic.Bool
 	committed chan struct{}
+	// These explain the first silence of each kind. Such matches are too many to log.
+	toldBeforeStart, toldTooOld sync.Once
 }
 
 // Open takes up the file's queries. The index must then follow its topic with Hook and Committed.

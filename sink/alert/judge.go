@@ -99,8 +99,15 @@ func (j *judge) match(ctx context.Context, change *index.Change) error {
 		switch q := &j.queries[i]; {
 		case !q.start.precedes(&came):
 			j.metrics.quiet.WithLabelValues(quietBeforeStart).Inc()
+			j.toldBeforeStart.Do(func() {
+				j.log.Info("a match that came before its query raises no alert, but search finds it; this is said once", "query", q.name, "pmid", article.PMID)
+			})
 		case age > q.maxAgeDays:
 			j.metrics.quiet.WithLabelValues(quietTooOld).Inc()
+			j.toldTooOld.Do(func() {
+				j.log.Info("a match that is older than max_age_days raises no alert, but search finds it; this is said once",
+					"query", q.name, "pmid", article.PMID, "days", age, "max_age_days", q.maxAgeDays)
+			})
 		case resolved.Matches(change.Before) && change.Before.Result.Summary.Status == article.Status:
 			j.metrics.quiet.WithLabelValues(quietRepeat).Inc()
 		default:

@@ -101,6 +101,9 @@ func TestOldPapersAreQuiet(t *testing.T) {
 	s := newStream(t, "queries: {month: ERK2, year: {query: ERK2, max_age_days: 365}}").open().follow()
 	s.publish(addedAgo(paper("young", "ERK2"), 29), addedAgo(paper("older", "ERK2"), 31), addedAgo(paper("old", "ERK2"), 366), paper("undated", "ERK2"))
 	s.expect("month young match", "year young match", "year older match", "month undated match", "year undated match")
+	if told := strings.Count(s.Log.String(), "older than max_age_days"); told != 1 {
+		t.Errorf("the silence was explained %d times", told)
+	}
 	if quiet := s.metric("alert_quiet_matches_total", quietTooOld); quiet != 3 {
 		t.Errorf("%v matches were counted as too old", quiet)
 	}
