@@ -23,6 +23,8 @@ type Report struct {
 	Partial int
 	// Statements is set for INDRA.
 	Statements int
+	// Ungrounded counts the articles that have events and were detected with no lexicon.
+	Ungrounded int
 	// LeftOut counts the events that the format cannot express, by the reason.
 	LeftOut map[string]int
 }
@@ -34,6 +36,9 @@ func (r *Report) count(s *selection) {
 	}
 	r.Articles++
 	r.Events += s.count
+	if s.count > 0 && s.Summary.Lexicon == "" {
+		r.Ungrounded++
+	}
 	if s.Summary.Truncated || s.Summary.Error != "" {
 		r.Partial++
 	}
@@ -72,6 +77,10 @@ func (r *Report) String() string {
 	}
 	if r.Partial > 0 {
 		fmt.Fprintf(&text, "\n%s had results cut by a cap or an error", counted(r.Partial, "article"))
+	}
+	if r.Statements > 0 && r.Ungrounded > 0 {
+		fmt.Fprintf(&text, "\nwarning: the genes of %s have no identifiers, so INDRA cannot join their statements: "+
+			"give --genes to detect, index or run (docs/grounding.md)", counted(r.Ungrounded, "article"))
 	}
 	return text.String()
 }
