@@ -1,6 +1,10 @@
 package main
 
 import (
+	"errors"
+	"fmt"
+	"log/slog"
+	"os"
 	"runtime"
 
 	"github.com/bioevents/bioevents/detector"
@@ -17,7 +21,7 @@ type detectorFlags struct {
 	Threads int        `help:"Cores to use. The default is all."`
 	Device  deviceName `help:"Where stage 1 runs: cpu, cuda or cuda:N. The default is cpu, and cuda in bioevents-gpu, the only program that can use a card."`
 
-	Genes         string  `placeholder:"FILE" help:"HGNC's complete set, with FamPlex beside it, to give genes their identifiers."`
+	Genes         string  `placeholder:"FILE" help:"HGNC's complete set, with FamPlex beside it, to give genes their identifiers and find them by any name. \"make lexicon\" downloads both."`
 	MinConfidence float64 `placeholder:"P" help:"Leave out events that are less likely than this, from 0 to 1, unless they are nested in one that stays."`
 }
 
@@ -25,6 +29,13 @@ type detectorFlags struct {
 func (f detectorFlags) limitCores() {
 	if f.Threads > 0 && f.Threads < runtime.GOMAXPROCS(0) {
 		runtime.GOMAXPROCS(f.Threads)
+	}
+}
+
+// noteNoGenes is for the commands whose results are searched later, when the flag can no longer be added.
+func (f detectorFlags) noteNoGenes(log *slog.Logger) {
+	if f.Genes == "" {
+		log.Info("without --genes, genes get no identifiers, and gene:TP53 does not find p53; see docs/grounding.md")
 	}
 }
 
@@ -46,7 +57,11 @@ func (f detectorFlags) open(c cacheFlags, wrappers ...cacheWrapper) (_ *detector
 		return nil, nil, err
 	}
 	if f.Genes != "" {
-		if config.Lexicon, err = ground.Open(f.Genes); err != nil {
+		config.Lexicon, err = ground.Open(f.Genes)
+		if errors.Is(err, os.ErrNotExist) {
+			err = fmt.Errorf(`--genes: %w; "make lexicon" downloads it, and docs/grounding.md says from where`, err)
+		}
+		if err != nil {
 			return nil, nil, err
 		}
 	}

@@ -5,14 +5,11 @@ import (
 	"errors"
 	"fmt"
 	"log/slog"
-	"strconv"
 
 	"github.com/bioevents/bioevents/consumer"
 	"github.com/bioevents/bioevents/consumer/replay"
 	"github.com/bioevents/bioevents/detector"
-	"github.com/bioevents/bioevents/detector/text"
 	"github.com/bioevents/bioevents/internal/kafka"
-	"github.com/bioevents/bioevents/schemas"
 	"github.com/bioevents/bioevents/sink"
 )
 
@@ -25,7 +22,7 @@ type replayCommand struct {
 	Replicas     int    `placeholder:"N" help:"Replicas of such a topic. The default is 3, or every broker of a smaller cluster."`
 
 	Name        string        `help:"Name of the replay and of its consumer group. Workers with one name share the work. The default is replay-TOPIC-1, then -2 and so on; an unfinished one with the same settings is resumed."`
-	Since       replay.Moment `placeholder:"WHEN" help:"Start at this time (2026-01-31, 2026-01-31T08:00:00Z; UTC unless it has a zone), or this long ago (36h, 7d). The default is the oldest record."`
+	Since       replay.Moment `placeholder:"WHEN" help:"Start at this time (2026-01-31, 2026-01-31T08:00:00Z; UTC unless it has a zone), or this long ago (36h, 30d), by when records were fed. The default is the oldest record."`
 	Until       replay.Moment `placeholder:"WHEN" help:"Stop before this time, or this long ago. The default is the topic's end as it stands at the start."`
 	Offsets     replay.Spans  `placeholder:"P=FROM-UNTIL,…" help:"Read only these partitions and offsets, as in 0=100-200,3=50-. UNTIL is excluded; either may be left out."`
 	Sample      float64       `default:"1" placeholder:"SHARE" help:"Take this share of the PMIDs, such as 0.01, and the same ones in every replay. The default is all."`
@@ -56,7 +53,7 @@ func (c *replayCommand) Run(ctx context.Context) error {
 		return err
 	}
 	defer w.close()
-	if config.Output, err = c.output(ctx, w.detector); err != nil {
+	if config.Output, err = w.outputSettings(ctx, c.detectorFlags, c.OutputTopic); err != nil {
 		return err
 	}
 	// A misspelt input must not be created, and replayed as an empty one.
@@ -64,7 +61,7 @@ func (c *replayCommand) Run(ctx context.Context) error {
 		if _, err := w.client.Describe(ctx, topic); errors.Is(err, kafka.ErrNoTopic) {
 			return fmt.Errorf("%w, so there is nothing to replay: check --input-topic", err)
 		} else if err != nil {
-			return err
+			return withKafkaMend(err)
 		}
 	}
 	r, err := replay.Open(ctx, w.client, config)
@@ -75,6 +72,7 @@ func (c *replayCommand) Run(ctx context.Context) error {
 		return err
 	}
 	server.announce()
+	w.announce(config.Output)
 	if c.DeadLetters {
 		return r.Run(ctx, w.detector, replay.Letters{Sink: w.publisher, Origin: sink.Origin, Logger: w.log})
 	}
@@ -82,7 +80,7 @@ func (c *replayCommand) Run(ctx context.Context) error {
 		return err
 	}
 	if c.Sample == 1 && c.Offsets == nil {
-		slog.Info("to carry on from its end, start run with the same model and topics, and --group " + r.Name())
+		slog.Info(fmt.Sprintf("to carry on from its end, start run with the same model and lexicon, and --output-topic %s --group %s", c.OutputTopic, r.Name()))
 	}
 	return nil
 }
@@ -110,21 +108,6 @@ func (c *replayCommand) config(topics topicFlags, monitor *consumer.Monitor) (re
 		return config, errors.New("--sample 0 would replay nothing: give a share such as 0.01")
 	}
 	return config, config.Validate()
-}
-
-// output returns all that decides which messages are written, and where. Models and lexicons go by their contents,
-// as messages name them, so workers may keep the files anywhere.
-func (c *replayCommand) output(ctx context.Context, d *detector.Detector) (map[string]string, error) {
-	results, err := d.Detect(ctx, []schemas.Article{{PMID: "0"}})
-	if err != nil {
-		return nil, err
-	}
-	stamps := results[0].Summary
-	return map[string]string{
-		"output-topic": c.OutputTopic, "message-format": strconv.Itoa(schemas.Format), "tokeniser": strconv.Itoa(text.Version),
-		"engine": c.Engine, "model": stamps.Model, "scheme": stamps.Scheme, "lexicon": stamps.Lexicon,
-		"min-confidence": strconv.FormatFloat(c.MinConfidence, 'g', -1, 64),
-	}, nil
 }
 
 // readOnlyCache keeps a replay of old articles from evicting the recent ones, which live workers need.

@@ -14,6 +14,10 @@ import (
 	"github.com/bioevents/bioevents/internal/streamtest"
 )
 
+// oneGene is a lexicon.
+const oneGene = "hgnc_id\tsymbol\tname\tlocus_group\tstatus\talias_symbol\tprev_symbol\talias_name\tprev_name\tentrez_id\tuniprot_ids\n" +
+	"HGNC:6871\tMAPK1\tkinase\tother\tApproved\tERK2\t\t\t\t5594\tP28482\n"
+
 // replayed is an input topic of the sample articles, and a topic for their replay.
 type replayed struct {
 	*streamtest.Cluster
@@ -119,9 +123,7 @@ func TestReplayRefusesWithTheMend(t *testing.T) {
 	r.replay("--name", name)
 	r.replay("--name", name, "--scheme", "mlee", "--threads", "1", "--max-rate", "5") // These change no output.
 	genes := filepath.Join(t.TempDir(), "hgnc.tsv")
-	table := "hgnc_id symbol name locus_group status alias_symbol prev_symbol alias_name prev_name entrez_id uniprot_ids\n" +
-		"HGNC:6871 MAPK1 kinase other Approved ERK2    5594 P28482\n"
-	r.Check(os.WriteFile(genes, []byte(strings.ReplaceAll(table, " ", "\t")), 0o644))
+	r.Check(os.WriteFile(genes, []byte(oneGene), 0o644))
 	for want, args := range map[string][]string{
 		`engine "bilstm", not "crf"`:    {"--engine", "crf"},
 		`scheme "mlee", not "genia"`:    {"--scheme", "genia"},
@@ -143,6 +145,38 @@ func TestReplayRefusesWithTheMend(t *testing.T) {
 	if got, want := r.messages(), detectSamples(t); got != want {
 		t.Errorf("the output is\n%s\nand one replay gives\n%s", got, want)
 	}
+}
+
+func TestRunCarriesOnFromAReplayOnlyWithItsSettings(t *testing.T) {
+	t.Parallel()
+	r, name := newReplayed(t), streamtest.Name()
+	r.replay("--name", name, "--scheme", "genia")
+	start := func(args ...string) *streamtest.Process {
+		return streamtest.Start(t, append([]string{"bioevents", "run", "--brokers", strings.Join(r.Brokers, ","), "--metrics-listen", "off",
+			"--input-topic", r.input, "--output-topic", r.output, "--group", name}, args...)...)
+	}
+	for want, args := range map[string][]string{
+		`scheme "genia", not "mlee"`: nil,
+		`output-topic "` + r.output:  {"--scheme", "genia", "--output-topic", r.Topic(1).Name},
+	} {
+		refused := start(args...)
+		r.Await("the refusal", func() bool { return !refused.Running() })
+		if log := refused.Log.String(); !strings.Contains(log, want) || strings.Count(log, "\n") != 1 {
+			t.Errorf("%q gave %q, want one line with %q", args, log, want)
+		}
+	}
+	joined := func(args ...string) *streamtest.Process {
+		process := start(args...)
+		awaitLogged(r.Cluster, process, "(joined the group)")
+		return process
+	}
+	joined("--ignore-replay").Stop()
+
+	live := joined("--scheme", "genia")
+	r.Peer().Write(r.input, kgo.StringRecord(`{"pmid":"beyond the end"}`))
+	r.Peer().AwaitCaughtUp(name, r.input)
+	live.Stop()
+	joined().Stop() // The group is a live one now.
 }
 
 func TestReplayedDeadLettersKeepTheirFirstPositions(t *testing.T) {

@@ -113,8 +113,6 @@ func expiringSpec(name string, partitions int) kafka.TopicSpec {
 func openTopic(ctx context.Context, client *kafka.Client, log *slog.Logger, spec kafka.TopicSpec, create bool, replicas int) (kafka.Topic, error) {
 	topic, err := client.Describe(ctx, spec.Name)
 	switch {
-	case errors.Is(err, kafka.ErrUnreachable):
-		err = fmt.Errorf("%w: start it or change --brokers; \"bioevents demo\" needs no Kafka", err)
 	case errors.Is(err, kafka.ErrNoTopic) && create:
 		log.Info("creating a topic", "topic", spec.Name, "partitions", spec.Partitions)
 		spec.Replicas = replicas
@@ -122,7 +120,15 @@ func openTopic(ctx context.Context, client *kafka.Client, log *slog.Logger, spec
 	case errors.Is(err, kafka.ErrNoTopic):
 		err = fmt.Errorf("%w %q: create it, or pass --create-topics", errMissingTopic, spec.Name)
 	}
-	return topic, err
+	return topic, withKafkaMend(err)
+}
+
+// withKafkaMend adds what to do to an error that says that Kafka cannot be reached.
+func withKafkaMend(err error) error {
+	if errors.Is(err, kafka.ErrUnreachable) {
+		return fmt.Errorf(`%w: start it or change --brokers; "bioevents demo" needs no Kafka, nor do detect and index`, err)
+	}
+	return err
 }
 
 // openTopics describes the topics, after creating the missing ones if that was asked for.

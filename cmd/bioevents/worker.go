@@ -7,11 +7,14 @@ import (
 	"os"
 	"runtime"
 	"runtime/debug"
+	"strconv"
 	"time"
 
 	"github.com/bioevents/bioevents/consumer"
 	"github.com/bioevents/bioevents/detector"
+	"github.com/bioevents/bioevents/detector/text"
 	"github.com/bioevents/bioevents/internal/kafka"
+	"github.com/bioevents/bioevents/schemas"
 	"github.com/bioevents/bioevents/sink"
 )
 
@@ -87,6 +90,27 @@ func (w *worker) openOutput(ctx context.Context, flags topicFlags) (err error) {
 	}
 	w.publisher, err = sink.NewPublisher(w.client, config)
 	return err
+}
+
+// outputSettings returns all that decides which messages are written, and where. Models and lexicons go by their contents,
+// as messages name them, so workers may keep the files anywhere.
+func (w *worker) outputSettings(ctx context.Context, f detectorFlags, topic string) (map[string]string, error) {
+	results, err := w.detector.Detect(ctx, []schemas.Article{{PMID: "0"}})
+	if err != nil {
+		return nil, err
+	}
+	stamps := results[0].Summary
+	return map[string]string{
+		"output-topic": topic, "message-format": strconv.Itoa(schemas.Format), "tokeniser": strconv.Itoa(text.Version),
+		"engine": f.Engine, "model": stamps.Model, "scheme": stamps.Scheme, "lexicon": stamps.Lexicon,
+		"min-confidence": strconv.FormatFloat(f.MinConfidence, 'g', -1, 64),
+	}, nil
+}
+
+// announce says what the worker's messages will be made by, since a flag that was forgotten shows nowhere else.
+func (w *worker) announce(settings map[string]string) {
+	w.log.Info("writing events", "topic", settings["output-topic"], "model", settings["model"], "scheme", settings["scheme"],
+		"lexicon", cmp.Or(settings["lexicon"], "none"))
 }
 
 func (w *worker) run(ctx context.Context) error {

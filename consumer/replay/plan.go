@@ -56,18 +56,22 @@ func (p *plan) admit(name string, settings map[string]string) error {
 	if p.unreadable != nil {
 		return fmt.Errorf("the plan of replay %q cannot be read: %w; give another --name", name, p.unreadable)
 	}
+	if differences := p.differences(settings); len(differences) > 0 {
+		return fmt.Errorf("replay %q was begun with %s: use its settings, or give another --name", name, strings.Join(differences, "; "))
+	}
+	return nil
+}
+
+// differences names each setting that is not the plan's, with both values.
+func (p *plan) differences(settings map[string]string) (differences []string) {
 	all := maps.Clone(settings)
 	maps.Copy(all, p.Settings)
-	var differences []string
 	for _, key := range slices.Sorted(maps.Keys(all)) {
 		if fixed, given := p.Settings[key], settings[key]; fixed != given {
 			differences = append(differences, fmt.Sprintf("%s %s, not %s", key, quoteSetting(fixed), quoteSetting(given)))
 		}
 	}
-	if len(differences) > 0 {
-		return fmt.Errorf("replay %q was begun with %s: use its settings, or give another --name", name, strings.Join(differences, "; "))
-	}
-	return nil
+	return differences
 }
 
 func quoteSetting(value string) string {
