@@ -22,7 +22,7 @@ import (
 const tailPartitionCheck = 30 * time.Second
 
 type tailCommand struct {
-	Topic string `default:"events" help:"Topic of events. It is read from its earliest record, in no consumer group."`
+	Topic string `default:"events" help:"Topic of events, or of alerts. It is read from its earliest record, in no consumer group."`
 	JSON  bool   `help:"Print the messages, one a line."`
 	Exit  bool   `xor:"end" help:"Stop at the end of the topic as it stands now."`
 	New   bool   `xor:"end" help:"Show only what is written from now on."`
@@ -81,7 +81,7 @@ func (f brokerFlags) openToRead(ctx context.Context, log *slog.Logger, topic str
 	}
 	if err != nil {
 		client.Close()
-		return nil, kafka.Range{}, err
+		return nil, kafka.Range{}, withKafkaMend(err)
 	}
 	return client, extent, nil
 }
@@ -134,6 +134,11 @@ func (p *tailPrinter) printMessage(message *kafka.Message) error {
 		return err
 	}
 	event, summary, err := schemas.DecodeMessage(message.Value)
+	if errors.Is(err, schemas.ErrUnknownMessage) {
+		if alert, notAlert := schemas.DecodeAlert(message.Value); notAlert == nil {
+			return p.view.showAlert(alert)
+		}
+	}
 	if err != nil {
 		return err
 	}

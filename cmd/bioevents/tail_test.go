@@ -105,6 +105,21 @@ func TestTailNamesWhatItCannotShow(t *testing.T) {
 	}
 }
 
+func TestTailShowsAlerts(t *testing.T) {
+	t.Parallel()
+	c := streamtest.Open(t)
+	tail := tailOn(c, c.Topic(1).Name)
+	tail.Exit = true
+	c.Peer().Write(tail.Topic, kgo.StringRecord(`{"kind":"alert","format":1,"type":"retraction","query":{"name":"erk"},"pmid":"7","title":"A\u001b[2J",
+		"evidence":[{"field":"abstract","text":"β ERK2 rose.","start":10,"end":22,
+		"marks":[{"start":0,"end":3},{"start":12,"end":16},{"start":13,"end":14},{"start":20,"end":99}]}]}`))
+	var out strings.Builder
+	c.Check(tail.tail(c.Context, &out, c.Log.Logger(), time.Hour))
+	if want := "erk 7: A\ufffd[2J (retraction)\n\n  β [ERK2] rose.\n\n"; out.String() != want {
+		t.Errorf("got %q, want %q", &out, want)
+	}
+}
+
 func TestTailFollowsNewMessagesAndPartitions(t *testing.T) {
 	t.Parallel()
 	c := streamtest.Open(t)
