@@ -6,12 +6,14 @@ import (
 	"fmt"
 	"io"
 	"iter"
+	"log/slog"
 	"os"
 	"runtime"
 	"time"
 
 	"golang.org/x/term"
 
+	"github.com/bioevents/bioevents/detector"
 	"github.com/bioevents/bioevents/internal/pubmed"
 	"github.com/bioevents/bioevents/schemas"
 	"github.com/bioevents/bioevents/sink/export"
@@ -27,6 +29,8 @@ const (
 	detectReadAhead = 16
 	// detectGrace is how long a signal waits for standard output to take the rest of a write.
 	detectGrace = 2 * time.Second
+	// progressInterval is how often a command that reads files says how far it is.
+	progressInterval = 10 * time.Second
 )
 
 var (
@@ -45,7 +49,6 @@ type detectCommand struct {
 // Run prints the messages of every article that can be read, and fails if there was input that could not.
 func (c *detectCommand) Run(ctx context.Context) error {
 	c.limitCores()
-	threads := runtime.GOMAXPROCS(0)
 	d, closeCache, err := c.open(c.cacheFlags)
 	if err != nil {
 		return err
@@ -55,7 +58,11 @@ func (c *detectCommand) Run(ctx context.Context) error {
 		fmt.Fprintln(os.Stderr, "Type or paste an abstract, then an empty line. Ctrl-D ends.")
 	}
 
-	stream := detectStream{detect: d.Detect, batchBytes: c.Device.scaleBatch(threads * detectBytesPerThread), out: newJSONLines(os.Stdout), problems: os.Stderr}
+	stream := c.newStream(d)
+	stream.out = newJSONLines(os.Stdout)
+	if _, shown := terminalOf(os.Stdout); shown && c.toStdout() {
+		stream.progress = nil // The results are progress enough.
+	}
 	done := make(chan error, 1)
 	go func() {
 		if articles := pubmed.Read(c.Files, os.Stdin); c.Format == export.JSON && c.toStdout() {
@@ -83,6 +90,24 @@ type detectStream struct {
 	out, problems io.Writer
 	// export, if set, is given the results in place of out.
 	export func(*schemas.Result) error
+	// wholeFiles makes a file that is missing or cut short the end of the stream.
+	wholeFiles bool
+	// progress, if set, is told how many records have been written, after each batch.
+	progress func(records int)
+}
+
+// newStream returns a stream with no output yet, which logs its progress.
+func (f detectorFlags) newStream(d *detector.Detector) detectStream {
+	start, reported := time.Now(), time.Now()
+	return detectStream{
+		detect: d.Detect, batchBytes: f.Device.scaleBatch(runtime.GOMAXPROCS(0) * detectBytesPerThread), problems: os.Stderr,
+		progress: func(records int) {
+			if time.Since(reported) >= progressInterval {
+				reported = time.Now()
+				slog.Info("detecting", "records", records, "elapsed", time.Since(start).Round(time.Second))
+			}
+		},
+	}
 }
 
 type detectInput struct {
@@ -105,6 +130,7 @@ func (s detectStream) run(ctx context.Context, articles iter.Seq2[schemas.Articl
 		inputs    = s.readAhead(ctx, articles)
 		batch     []schemas.Article
 		size, bad int
+		written   int
 		jobs      []<-chan detectOutput
 		spare     []byte
 	)
@@ -128,7 +154,7 @@ func (s detectStream) run(ctx context.Context, articles iter.Seq2[schemas.Articl
 			switch {
 			case !more:
 				inputs = nil
-			case s.export != nil && losesFile(input.err):
+			case s.wholeFiles && losesFile(input.err):
 				return fmt.Errorf("%w; the export is incomplete", input.err)
 			case input.err != nil:
 				bad++
@@ -142,6 +168,9 @@ func (s detectStream) run(ctx context.Context, articles iter.Seq2[schemas.Articl
 				return err
 			}
 			jobs, spare = jobs[1:], output.lines[:0]
+			if written += len(output.results); s.progress != nil {
+				s.progress(written)
+			}
 		case <-ctx.Done():
 			return errInterrupted
 		}
@@ -211,7 +240,7 @@ func (s detectStream) start(ctx context.Context, batch []schemas.Article, lines 
 			}
 			lines = append(results[i].Summary.AppendJSON(lines), '\n')
 		}
-		output <- detectOutput{lines: lines, err: err}
+		output <- detectOutput{lines: lines, results: results, err: err}
 	}()
 	return output
 }

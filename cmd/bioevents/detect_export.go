@@ -30,6 +30,7 @@ func (r recentPMIDs) repeats(pmid string) bool {
 // export runs the stream into an export. A bad record fails alone, as it does in JSON, so the export is finished first.
 func (c *detectCommand) export(ctx context.Context, stream detectStream, articles iter.Seq2[schemas.Article, error]) error {
 	var skipped error
+	stream.wholeFiles = true
 	recent, revisions := make(recentPMIDs, rememberedPMIDs), 0
 	err := c.writeExport(c.Format, append([]string{c.Model, c.Genes}, c.Files...), func(w *export.Writer) error {
 		stream.export = func(r *schemas.Result) error {
@@ -50,7 +51,7 @@ func (c *detectCommand) export(ctx context.Context, stream detectStream, article
 	}
 	if revisions > 0 && c.Format != export.JSON && c.Format != export.Standoff {
 		fmt.Fprintf(os.Stderr, "warning: %d of the records repeat, revise or delete an earlier one, which stays in the export; "+
-			"the export command gives only each article's latest state\n", revisions)
+			"index and then export give only each article's latest state\n", revisions)
 	}
 	return skipped
 }

@@ -87,7 +87,7 @@ func (p *diffPage) articles(report *diff.Report) {
 	p.count(articles.Deleted, "not compared: deleted on either side")
 	p.count(articles.Partial, "not compared: an error, a cap or missing events on either side")
 	if report.A.Makers[0].Scheme != report.B.Makers[0].Scheme {
-		p.line("\n%s", styled(markWarning, "The schemes differ, so their types do not mean the same."))
+		p.line("\n%s", styled(markWarning, "The schemes differ, so their types do not mean the same. Give both runs one --scheme."))
 	}
 }
 

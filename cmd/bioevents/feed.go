@@ -14,10 +14,7 @@ import (
 	"github.com/bioevents/bioevents/internal/pubmed/feed"
 )
 
-const (
-	feedProgressInterval = 10 * time.Second
-	minFeedPoll          = 100 * time.Millisecond
-)
+const minFeedPoll = 100 * time.Millisecond
 
 type feedCommand struct {
 	Files []string `arg:"" optional:"" name:"file" help:"Articles, as for detect; - is standard input. NLM's files are taken oldest first."`
@@ -94,7 +91,7 @@ func (c *feedCommand) publishFiles(ctx context.Context) error {
 		Client: client, Topic: topic,
 		Skip: func(err error) { fmt.Fprintln(os.Stderr, err) },
 		Progress: func(counts feed.Counts) {
-			if time.Since(reported) >= feedProgressInterval {
+			if time.Since(reported) >= progressInterval {
 				report("publishing", counts)
 			}
 		},

@@ -15,14 +15,14 @@ import (
 
 // indexFlags are the flags of every command that uses the index.
 type indexFlags struct {
-	Index string `default:"bioevents.db" placeholder:"FILE" help:"SQLite file of the articles and their events, which serve writes. The default is ${default}."`
+	Index string `default:"bioevents.db" placeholder:"FILE" help:"SQLite file of the articles and their events, which serve or index writes. The default is ${default}."`
 }
 
 // openIndex opens the index to read it, which works while serve writes.
 func (f indexFlags) openIndex(ctx context.Context) (*index.Index, error) {
 	ix, err := index.OpenReadOnly(ctx, f.Index)
 	if errors.Is(err, os.ErrNotExist) {
-		return nil, fmt.Errorf(`there is no index %s: "bioevents serve" makes one, and --index names another file`, f.Index)
+		return nil, fmt.Errorf(`there is no index %s: "bioevents index FILE" makes one from files, "bioevents serve" from Kafka, and --index names another file`, f.Index)
 	}
 	return ix, err
 }

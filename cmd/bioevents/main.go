@@ -7,6 +7,7 @@ import (
 	"os"
 	"os/signal"
 	"regexp"
+	"slices"
 	"syscall"
 
 	"github.com/alecthomas/kong"
@@ -15,24 +16,26 @@ import (
 type commands struct {
 	Version versionFlag `env:"-" help:"Name the build and its models, and exit."`
 
-	Demo   demoCommand   `cmd:"" help:"Send abstracts through an embedded broker and show their events."`
-	Detect detectCommand `cmd:"" help:"Find events in files or standard input, with no Kafka."`
-	Feed   feedCommand   `cmd:"" help:"Publish files, or NLM's daily updates, to the input topic."`
-	Run    runCommand    `cmd:"" help:"Consume abstracts from Kafka and publish their events."`
-	Diff   diffCommand   `cmd:"" help:"Compare the events of two runs, in topics or files."`
-	Replay replayCommand `cmd:"" help:"Process a stretch of the input topic again, then exit."`
-	Tail   tailCommand   `cmd:"" help:"Show the events of a topic."`
-	Serve  serveCommand  `cmd:"" help:"Keep an index of the events topic, raise alerts, and serve a page to read them on."`
-	Search searchCommand `cmd:"" help:"Find articles and their events in the index that serve keeps."`
-	Export exportCommand `cmd:"" help:"Write the index's events as TSV, INDRA Statements, BioC or standoff."`
-	Probe  probeCommand  `cmd:"" help:"Ask a running command whether it is ready, as a container's health check."`
-	Broker brokerCommand `cmd:"" help:"Run the embedded Kafka broker alone, on loopback, to try your own producers."`
-	Embed  embedCommand  `cmd:"" help:"Learn word vectors from text and dependency parses."`
-	Train  trainCommand  `cmd:"" help:"Learn a model from annotated documents and word vectors."`
-	Eval   evalCommand   `cmd:"" help:"Score a model on annotated documents."`
-	Ablate ablateCommand `cmd:"" help:"Train and score the systems that the two-stage paper compares."`
+	Demo   demoCommand   `cmd:"" group:"With no Kafka:" help:"Send abstracts through an embedded broker and show their events."`
+	Detect detectCommand `cmd:"" group:"With no Kafka:" help:"Find events in files or standard input, and print them."`
+	Index  indexCommand  `cmd:"" group:"With no Kafka:" help:"Find events in files, and keep them in the index."`
+	Search searchCommand `cmd:"" group:"With no Kafka:" help:"Find articles and their events in the index."`
+	Export exportCommand `cmd:"" group:"With no Kafka:" help:"Write the index's events as TSV, INDRA Statements, BioC or standoff."`
 
-	TrainCRF trainCRFCommand `cmd:"" help:"Learn a CRF for triggers and proteins from annotated documents, and score it."`
+	Feed   feedCommand   `cmd:"" group:"On Kafka:" help:"Publish files, or NLM's daily updates, to the input topic."`
+	Run    runCommand    `cmd:"" group:"On Kafka:" help:"Consume abstracts from Kafka and publish their events."`
+	Serve  serveCommand  `cmd:"" group:"On Kafka:" help:"Keep an index of the events topic, raise alerts, and serve a page to read them on."`
+	Tail   tailCommand   `cmd:"" group:"On Kafka:" help:"Show the events or alerts of a topic."`
+	Replay replayCommand `cmd:"" group:"On Kafka:" help:"Process a stretch of the input topic again, then exit."`
+	Diff   diffCommand   `cmd:"" group:"On Kafka:" help:"Compare the events of two runs, in topics or files."`
+	Broker brokerCommand `cmd:"" group:"On Kafka:" help:"Run the embedded Kafka broker alone, on loopback, to try your own producers."`
+	Probe  probeCommand  `cmd:"" group:"On Kafka:" help:"Ask a running command whether it is ready, as a container's health check."`
+
+	Embed    embedCommand    `cmd:"" group:"Models:" help:"Learn word vectors from text and dependency parses."`
+	Train    trainCommand    `cmd:"" group:"Models:" help:"Learn a model from annotated documents and word vectors."`
+	Eval     evalCommand     `cmd:"" group:"Models:" help:"Score a model on annotated documents."`
+	TrainCRF trainCRFCommand `cmd:"" group:"Models:" help:"Learn a CRF for triggers and proteins from annotated documents, and score it."`
+	Ablate   ablateCommand   `cmd:"" group:"Models:" help:"Train and score the systems that the two-stage paper compares."`
 
 	cardCommands //nolint:unused // kong reads it, and it has commands only in the GPU build.
 }
@@ -40,7 +43,7 @@ type commands struct {
 func newParser(cli *commands) *kong.Kong {
 	return kong.Must(cli,
 		kong.Name("bioevents"),
-		kong.Description("Finds biomedical events in PubMed abstracts."),
+		kong.Description(`Finds biomedical events in PubMed abstracts. Begin with "bioevents demo".`),
 		kong.DefaultEnvars("BIOEVENTS"),
 		kong.ConfigureHelp(kong.HelpOptions{Compact: true}),
 	)
@@ -48,14 +51,22 @@ func newParser(cli *commands) *kong.Kong {
 
 var urlLogin = regexp.MustCompile(`://.*@`)
 
+// withHelpAsFlag takes the ways in which people ask other programs for their help and their version.
+func withHelpAsFlag(args []string) []string {
+	switch {
+	case len(args) == 0:
+		return []string{"--help"}
+	case args[0] == "help", args[0] == "version":
+		return slices.Concat(args[1:], []string{"--" + args[0]})
+	default:
+		return args
+	}
+}
+
 func main() {
 	slog.SetDefault(slog.New(slog.NewTextHandler(os.Stderr, nil)))
 	parser := newParser(&commands{})
-	args := os.Args[1:]
-	if len(args) == 0 {
-		args = []string{"--help"}
-	}
-	command, err := parser.Parse(args)
+	command, err := parser.Parse(withHelpAsFlag(os.Args[1:]))
 	if err != nil {
 		// The message quotes a stray argument, which may be a URL with a password.
 		parser.Fatalf("%s", urlLogin.ReplaceAllString(err.Error(), "://…@"))
