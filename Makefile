@@ -211,3 +211,8 @@ install-check:
 
 deploy-check:
 	.ci/deploy-check
+
+# WIDE holds flags, such as --largest 20000.
+.PHONY: bench-wide
+bench-wide: build
+	go run ./internal/bench/wide $(WIDE)
