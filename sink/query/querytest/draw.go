@@ -10,9 +10,9 @@ import (
 )
 
 var (
-	words = []string{"cell", "cells", "death", "of", "IL-6", "IL6", "IL 6", "6", "NF-κB", "NF-kappa B", "nfkb", "TNFα", "TNF-alpha",
+	words = []string{"cell", "cells", "death", "of", "IL-6", "IL6", "IL 6", "IL(6)", "6", "NF-κB", "NF-kappa B", "nfkb", "TNFα", "TNF-alpha",
 		"TNF", "up-regulation", "upregulation", "ERK2", "MAPK1", "a-b-c-d-e-f", "abcdef", "1-2", "12", "naïve", "𝛽", "細胞"}
-	names = []string{"ERK2", "MAPK1", "IL-6", "IL6", "TNF", "cells", "tumor cells"}
+	names = []string{"ERK2", "MAPK1", "IL-6", "IL6", "TNF", "cells", "tumor cells", "death"}
 	types = []string{"Binding", "Catabolism", "Protein_catabolism", "Regulation"}
 	dates = []string{"1999", "2019-12-31", "2020", "2020-02", "2020-02-29", "2021-01-01"}
 )
