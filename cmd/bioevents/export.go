@@ -16,16 +16,11 @@ type exportCommand struct {
 
 // Run exports the latest state of each article that matches.
 func (c *exportCommand) Run(ctx context.Context) error {
-	q, err := parseQuery(c.Query)
-	if err != nil {
-		return err
-	}
-	ix, err := c.openIndex(ctx)
+	ix, q, err := c.openQuery(ctx, c.indexFlags, c.Query)
 	if err != nil {
 		return err
 	}
 	defer func() { _ = ix.Close() }() // It only reads.
-	ix.UseLexicon(geneNames(c.Genes))
 
 	err = c.writeExport(c.Format, []string{c.Index, c.Index + "-wal", c.Index + "-shm", c.Genes}, func(w *export.Writer) error {
 		return w.WriteHits(ctx, ix, q)

@@ -37,16 +37,11 @@ func (c *searchCommand) search(ctx context.Context, stdout, stderr io.Writer) er
 	if c.Limit != nil && *c.Limit < 0 {
 		return fmt.Errorf("--limit is %d, and must be 0 or more", *c.Limit)
 	}
-	q, err := parseQuery(c.Query)
-	if err != nil {
-		return err
-	}
-	ix, err := c.openIndex(ctx)
+	ix, q, err := c.openQuery(ctx, c.indexFlags, c.Query)
 	if err != nil {
 		return err
 	}
 	defer ix.Close() //nolint:errcheck // It was only read.
-	ix.UseLexicon(geneNames(c.Genes))
 	out := bufio.NewWriter(stdout)
 	var view hitView = newHitPages(stdout, out)
 	if c.JSON {
