@@ -63,6 +63,7 @@ follower:
 serve:
   enabled: true
   # The alerts file, as docs/alerts.md describes it. A change needs no restart.
+  # Helm takes off a value's outer quotes, so a phrase is '"cell death"'.
   alerts:
     queries: {}
   # Its keys are files in /secrets/webhooks, for url_file and secret_file.
