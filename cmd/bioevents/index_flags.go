@@ -39,16 +39,14 @@ func (f indexFlags) openIndexToWrite(ctx context.Context) (*index.Index, error) 
 	return ix, err
 }
 
-// shellQuoted is an argument such as "cell death" or journal:"J Biol Chem", once a shell has taken its quotes.
-const shellQuoted = `^([A-Za-z]+:)?([^\s"“():]+(?: [^\s"“():]+)+)$`
-
-// joinArguments takes a lone argument for the whole query, and gives those among several their quotes back.
+// joinArguments takes a lone argument for the whole query. Among several, it gives "cell death" and
+// journal:"J Biol Chem" back the quotes that a shell has taken.
 func joinArguments(words []string) string {
 	words = slices.Clone(words)
-	isOperator := func(word string) bool { return word == "AND" || word == "OR" || word == "NOT" }
 	for i, word := range words {
-		if len(words) > 1 && !slices.ContainsFunc(strings.Fields(word), isOperator) {
-			words[i] = regexp.MustCompile(shellQuoted).ReplaceAllString(word, `$1"$2"`)
+		field := regexp.MustCompile(`^[A-Za-z]+:`).FindString(word)
+		if value := word[len(field):]; len(words) > 1 && query.CouldBePhrase(value) {
+			words[i] = field + `"` + value + `"`
 		}
 	}
 	return strings.Join(words, " ")

@@ -132,6 +132,7 @@ func TestArgumentsKeepTheShellsQuotes(t *testing.T) {
 	for arguments, want := range map[string]string{
 		`cell death`:                            `cell death`,
 		`ERK2|cell death|journal:J Biol Chem`:   `ERK2 "cell death" journal:"J Biol Chem"`,
+		`ERK2|poly(A) tail`:                     `ERK2 "poly(A) tail"`,
 		`ERK2|a OR b|"c d"|gene:e type:f|(g h)`: `ERK2 a OR b "c d" gene:e type:f (g h)`,
 	} {
 		if got := joinArguments(strings.Split(arguments, "|")); got != want {

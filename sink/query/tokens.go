@@ -118,7 +118,7 @@ func pastAttached(letters []rune, end int) int {
 // double quotes off such a text, they may have been meant for the query.
 func CouldBePhrase(text string) bool {
 	tokens, err := scan([]rune(text))
-	return err == nil && len(strings.Fields(text)) > 1 && !slices.ContainsFunc(tokens, func(t token) bool {
+	return err == nil && len(strings.Fields(text)) > 1 && tokens[0].kind != tokenOpen && !slices.ContainsFunc(tokens, func(t token) bool {
 		return !slices.Contains([]tokenKind{tokenWord, tokenOpen, tokenClose, tokenEnd}, t.kind) && t.text != "and"
 	})
 }
