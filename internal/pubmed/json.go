@@ -20,11 +20,20 @@ var lenientJSON = []jsontext.Options{jsontext.AllowInvalidUTF8(true), jsontext.A
 var messageFields = strings.Fields(
 	"pmid title abstract deleted version revision retracted doi journal authors published added publication_types mesh meta")
 
+// eventStart begins each event that bioevents writes. With its pmid and no text, one would pass for an empty revision.
+const eventStart = `{"kind":"event","id":"`
+
+var errOwnOutput = errors.New("this is an event that bioevents wrote, not an article: give the files that it was found in")
+
 // jsonLines reads an input message from each line that is not blank.
 func jsonLines(in *lines) iter.Seq[record] {
 	return func(yield func(record) bool) {
 		var messages messageDecoder
 		for in.scanFilled() {
+			if bytes.HasPrefix(in.text, []byte(eventStart)) {
+				yield(ended(in.number, errOwnOutput))
+				return
+			}
 			r := record{line: in.number, err: errLongLine}
 			if !in.long {
 				r.article, r.err = messages.decode(in.text)
