@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"io"
 	"iter"
-	"log/slog"
 	"os"
 	"runtime"
 	"time"
@@ -29,8 +28,6 @@ const (
 	detectReadAhead = 16
 	// detectGrace is how long a signal waits for standard output to take the rest of a write.
 	detectGrace = 2 * time.Second
-	// progressInterval is how often a command that reads files says how far it is.
-	progressInterval = 10 * time.Second
 )
 
 var (
@@ -98,15 +95,9 @@ type detectStream struct {
 
 // newStream returns a stream with no output yet, which logs its progress.
 func (f detectorFlags) newStream(d *detector.Detector) detectStream {
-	start, reported := time.Now(), time.Now()
 	return detectStream{
 		detect: d.Detect, batchBytes: f.Device.scaleBatch(runtime.GOMAXPROCS(0) * detectBytesPerThread), problems: os.Stderr,
-		progress: func(records int) {
-			if time.Since(reported) >= progressInterval {
-				reported = time.Now()
-				slog.Info("detecting", "records", records, "elapsed", time.Since(start).Round(time.Second))
-			}
-		},
+		progress: logProgress("detecting"),
 	}
 }
 

@@ -66,7 +66,7 @@ func (c *diffCommand) compare(ctx context.Context) (*diff.Report, error) {
 		return nil, err
 	}
 	defer closeB()
-	return diff.Compare(ctx, config, a, b)
+	return diff.Compare(ctx, config, a.Counting(logProgress("reading "+c.A)), b.Counting(logProgress("reading "+c.B)))
 }
 
 func (c *diffCommand) openSide(ctx context.Context, name string) (_ diff.Source, closeSide func(), _ error) {

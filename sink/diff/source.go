@@ -33,6 +33,20 @@ type Source struct {
 // receiver takes what schemas.DecodeMessage returned.
 type receiver func(*schemas.Event, *schemas.Summary, schemas.Origin) error
 
+// Counting returns the source, which now tells count after each article message how many it has read.
+func (s Source) Counting(count func(articles int)) Source {
+	return Source{s.name, func(ctx context.Context, receive receiver) (int, error) {
+		articles := 0
+		return s.read(ctx, func(event *schemas.Event, summary *schemas.Summary, origin schemas.Origin) error {
+			if summary != nil {
+				articles++
+				count(articles)
+			}
+			return receive(event, summary, origin)
+		})
+	}}
+}
+
 // Lines is a file of messages, one a line, gzipped or not. A line that is no message is an error, since it means
 // a file that is cut or of the wrong kind.
 func Lines(name string, file io.Reader) Source {
