@@ -81,7 +81,7 @@ func newReadmeSession(t *testing.T) *readmeSession {
 		"BIOEVENTS_BROKERS=none-yet", "BIOEVENTS_LISTEN=127.0.0.1:0", "BIOEVENTS_METRICS_LISTEN=127.0.0.1:0",
 		"BIOEVENTS_UPDATES_URL=" + strings.Replace(nlm.Directory(), nlm.URL, plain.URL, 1),
 	}
-	s.write("search.nbib", "PMID- 1\nTI  - MEK inhibition.\nAB  - "+readmeSentence+"\n")
+	s.write("search.nbib", "PMID- 1\nTI  - A short report.\nAB  - "+readmeSentence+"\n")
 	s.write("new.model", readRepositoryFile(t, "detector/model/shipped.model"))
 	return s
 }

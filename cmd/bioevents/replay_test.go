@@ -9,8 +9,12 @@ import (
 
 	"github.com/alicebob/miniredis/v2"
 	"github.com/alicebob/miniredis/v2/server"
+	"github.com/twmb/franz-go/pkg/kerr"
+	"github.com/twmb/franz-go/pkg/kfake"
 	"github.com/twmb/franz-go/pkg/kgo"
+	"github.com/twmb/franz-go/pkg/kmsg"
 
+	"github.com/bioevents/bioevents/internal/kafka"
 	"github.com/bioevents/bioevents/internal/streamtest"
 )
 
@@ -177,6 +181,18 @@ func TestRunCarriesOnFromAReplayOnlyWithItsSettings(t *testing.T) {
 	r.Peer().AwaitCaughtUp(name, r.input)
 	live.Stop()
 	joined().Stop() // The group is a live one now.
+}
+
+func TestRunStartsWhereThePlansMayNotBeRead(t *testing.T) {
+	t.Parallel()
+	c := streamtest.Embedded(t)
+	plans, err := c.Client.Create(c.Context, kafka.TopicSpec{Name: "abstracts.replays", Partitions: 1})
+	c.Check(err)
+	c.Check(c.Client.Produce(c.Context, plans, []kafka.Message{{Key: []byte("other"), Value: []byte("{}")}}))
+	c.Fake.Fault(kfake.Fault{Keys: []kmsg.Key{kmsg.Fetch}, Err: kerr.TopicAuthorizationFailed, Count: 1})
+	worker := streamtest.Start(t, "bioevents", "run", "--brokers", c.Brokers[0], "--create-topics", "--metrics-listen", "off")
+	awaitLogged(c, worker, "(?s)(cannot tell whether the group is a replay's.*joined the group)")
+	worker.Stop()
 }
 
 func TestReplayedDeadLettersKeepTheirFirstPositions(t *testing.T) {
