@@ -34,7 +34,7 @@ type Encoder struct {
 	scheme  *model.Scheme
 	// vocabulary is by the hash of a word's key, which leaves the garbage collector nothing to follow.
 	vocabulary map[uint64]int32
-	kept       Projections[[]int16]
+	kept       Kept
 	keptRows   []int16
 
 	input, attention, span, tags, context *kernel.Matrix
@@ -65,9 +65,10 @@ const ChunkTokens = 8192
 // Worker is the working memory of one goroutine.
 type Worker struct {
 	encoder *Encoder
-	words   *Projector[[]int16]
+	words   *Projector
 	decoder *Decoder
 	order   []*Sentence
+	rows    [][]int16
 
 	// Row t of hidden (Q11) and of unit is h of equation 2 for token t of a group of sentences.
 	hidden []int16
@@ -118,14 +119,24 @@ func (w *Worker) project(sentences []*Sentence) [][]int16 {
 	inputs, layer := w.words.Find(sentences), w.encoder.input
 	w.fresh = kernel.Resize(w.fresh, len(inputs)/layer.In*layer.Out)
 	w.encoder.path.Mul(w.fresh, inputs, layer)
-	defer w.words.Publish()
-	return w.words.Place(func(form, slot int) []int16 {
-		row := w.fresh[form*layer.Out:][:layer.Out]
-		if slot >= 0 {
-			return append(w.encoder.keptRows[slot*layer.Out:][:0], row...)
+	row := func(place int32) []int16 {
+		if place < 0 {
+			return w.fresh[int(^place)*layer.Out:][:layer.Out]
 		}
-		return row
-	})
+		return w.encoder.keptRows[int(place)*layer.Out:][:layer.Out]
+	}
+	forms, tokens := w.words.Place()
+	for i, place := range forms {
+		if place >= 0 {
+			copy(row(place), row(^int32(i)))
+		}
+	}
+	w.words.Publish()
+	w.rows = kernel.Resize(w.rows, len(tokens))
+	for t, place := range tokens {
+		w.rows[t] = row(place)
+	}
+	return w.rows
 }
 
 // q15 converts a weight between 0 and 1.

@@ -2,10 +2,8 @@ package encoder
 
 import (
 	"encoding/binary"
-	"hash/maphash"
 	"slices"
 	"strings"
-	"sync"
 
 	"github.com/zeebo/xxh3"
 
@@ -18,139 +16,115 @@ import (
 // and nothing is evicted.
 const keptRank = 12_000
 
-// KeptForms is the most rows that Projections hold. It leaves room for the frequent words' capitalised forms.
-const KeptForms = 20_000
-
-// Projections keeps frequent words' rows of the input layer for all of an Encoder's workers on one device.
-// A Row is the values, or their place on a card. A kept row never changes. The zero value is ready for use.
-type Projections[Row any] struct {
-	mu   sync.RWMutex
-	rows map[formHash]Row
-	// claimed also has the forms whose rows some worker is still computing.
-	claimed map[formHash]bool
-}
-
-// formHash stands for a token's form, since comparing the text would cost another cache miss for every token.
-// The seed is secret, and a new form has one chance in 10¹⁵ to be taken for a kept one.
-type formHash uint64
-
-var formSeed = maphash.MakeSeed()
-
-// Projector finds the input layer's row for each token of some sentences. It serves one goroutine, which calls
-// Find, Place and Publish in turn, and itself computes the rows that are not kept.
-type Projector[Row any] struct {
+// Projector finds the place of each token's row of the input layer: a slot of Kept, or else ^i for the ith form that
+// Find returned. It serves one goroutine, which calls Find and Place, computes those forms' rows, and calls Publish.
+type Projector struct {
 	encoder *Encoder
-	kept    *Projections[Row]
+	kept    *Kept
 
-	rows     []Row              // for each token
-	pending  map[formHash]int32 // a form that is not kept, to its index in forms
-	forms    []pendingForm[Row]
-	waiting  [][2]int32 // a token, and the index of its form
-	frequent []int      // the indexes of the forms to keep
+	hashes   []uint64 // for each token
+	places   []int32  // for each token
+	forms    []pendingForm
+	pending  map[uint64]int32 // the hash of each of forms, to its index
+	placed   []int32          // for each of forms
 	inputs   []uint8
 	key      []byte
 	features []int32
 	spelling []int16
 }
 
-type pendingForm[Row any] struct {
-	text string
-	hash formHash
-	slot int
-	row  Row
+// pendingForm is a form whose row is not kept.
+type pendingForm struct {
+	text     string
+	hash     uint64
+	frequent bool
 }
 
 // NewProjector returns a Projector that shares kept with others of e's.
-func NewProjector[Row any](e *Encoder, kept *Projections[Row]) *Projector[Row] {
-	return &Projector[Row]{encoder: e, kept: kept, pending: map[formHash]int32{}}
+func NewProjector(e *Encoder, kept *Kept) *Projector {
+	return &Projector{encoder: e, kept: kept, pending: map[uint64]int32{}}
 }
 
 // Find returns the input layer's input for each distinct form whose row is not kept.
-func (p *Projector[Row]) Find(sentences []*Sentence) []uint8 {
+func (p *Projector) Find(sentences []*Sentence) []uint8 {
 	p.findKept(sentences)
-	p.inputs, p.frequent = p.inputs[:0], p.frequent[:0]
+	p.inputs = p.inputs[:0]
 	for i := range p.forms {
-		form := p.forms[i].text
-		p.key = text.AppendKey(p.key[:0], form)
+		form := &p.forms[i]
+		p.key = text.AppendKey(p.key[:0], form.text)
 		word := p.encoder.vocabulary[xxh3.Hash(p.key)]
-		p.appendInput(word, form)
+		p.appendInput(word, form.text)
 		// A number's key stands for endless forms.
-		if word != 0 && word < keptRank && strings.EqualFold(form, string(p.key)) {
-			p.frequent = append(p.frequent, i)
-		}
+		form.frequent = word != 0 && word < keptRank && strings.EqualFold(form.text, string(p.key))
 	}
 	return p.inputs
 }
 
-// findKept fills in the rows that are kept, and lists the other forms once each.
-func (p *Projector[Row]) findKept(sentences []*Sentence) {
-	p.rows, p.forms, p.waiting = p.rows[:0], p.forms[:0], p.waiting[:0]
-	clear(p.pending)
-	p.kept.mu.RLock()
-	defer p.kept.mu.RUnlock()
+// findKept fills in the places, and lists the forms that are not kept once each.
+func (p *Projector) findKept(sentences []*Sentence) {
+	p.hashes, p.places, p.forms = p.hashes[:0], p.places[:0], p.forms[:0]
 	for _, s := range sentences {
 		for _, token := range s.Tokens {
-			hash := formHash(maphash.String(formSeed, token.Form))
-			row, found := p.kept.rows[hash]
-			if !found {
+			p.hashes = append(p.hashes, hashForm(token.Form))
+		}
+	}
+	// This loop does nothing else, so that many of its cache misses are under way at once.
+	p.kept.mu.RLock()
+	for _, hash := range p.hashes {
+		p.places = append(p.places, int32(*p.kept.entry(hash)&^entryHash)-entryReady)
+	}
+	p.kept.mu.RUnlock()
+
+	clear(p.pending)
+	t := 0
+	for _, s := range sentences {
+		for k := range s.Tokens {
+			if hash := p.hashes[t]; p.places[t] < 0 {
 				index, listed := p.pending[hash]
 				if !listed {
 					index = int32(len(p.forms))
-					p.pending[hash], p.forms = index, append(p.forms, pendingForm[Row]{text: token.Form, hash: hash, slot: -1})
+					p.pending[hash], p.forms = index, append(p.forms, pendingForm{text: s.Tokens[k].Form, hash: hash})
 				}
-				p.waiting = append(p.waiting, [2]int32{int32(len(p.rows)), index})
+				p.places[t] = ^index
 			}
-			p.rows = append(p.rows, row)
+			t++
 		}
 	}
 }
 
-// Place returns each token's row, valid until the next Find. It asks row for that of each form that Find returned.
-// slot is −1, or else the row is going to be kept, and slot is a number below KeptForms that no other form has.
-func (p *Projector[Row]) Place(row func(form, slot int) Row) []Row {
-	p.claim()
-	for i := range p.forms {
-		p.forms[i].row = row(i, p.forms[i].slot)
-	}
-	for _, w := range p.waiting {
-		p.rows[w[0]] = p.forms[w[1]].row
-	}
-	return p.rows
-}
-
-// claim gives a slot to each frequent form that no worker has claimed, and drops the rest from frequent.
-func (p *Projector[Row]) claim() {
-	if len(p.frequent) == 0 {
-		return
-	}
-	kept := p.kept
-	kept.mu.Lock()
-	defer kept.mu.Unlock()
-	if kept.claimed == nil {
-		kept.rows, kept.claimed = map[formHash]Row{}, map[formHash]bool{}
-	}
-	for _, i := range p.frequent {
-		if form := &p.forms[i]; len(kept.claimed) < KeptForms && !kept.claimed[form.hash] {
-			form.slot, kept.claimed[form.hash] = len(kept.claimed), true
+// Place gives slots to the frequent forms that no other worker is computing. It returns where each form's row is to be
+// put, and the place of each token's. Both are valid until the next Find.
+func (p *Projector) Place() (forms, tokens []int32) {
+	p.placed = p.placed[:0]
+	for i, form := range p.forms {
+		p.placed = append(p.placed, ^int32(i))
+		if form.frequent {
+			if slot, ok := p.kept.claim(form.hash); ok {
+				p.placed[i] = slot
+			}
 		}
 	}
-	p.frequent = slices.DeleteFunc(p.frequent, func(i int) bool { return p.forms[i].slot < 0 })
+	for t, place := range p.places {
+		if place < 0 {
+			p.places[t] = p.placed[^place]
+		}
+	}
+	return p.placed, p.places
 }
 
 // Publish lets all workers use the rows that were given slots. Their values must be complete.
-func (p *Projector[Row]) Publish() {
-	if len(p.frequent) == 0 {
-		return
-	}
-	p.kept.mu.Lock()
-	defer p.kept.mu.Unlock()
-	for _, i := range p.frequent {
-		p.kept.rows[p.forms[i].hash] = p.forms[i].row
+func (p *Projector) Publish() {
+	for i, place := range p.placed {
+		if place >= 0 {
+			p.kept.mu.Lock()
+			*p.kept.entry(p.forms[i].hash) |= entryReady
+			p.kept.mu.Unlock()
+		}
 	}
 }
 
 // appendInput appends a word's [fixed; tuned; spelling] in the kernel.Embedded format.
-func (p *Projector[Row]) appendInput(word int32, form string) {
+func (p *Projector) appendInput(word int32, form string) {
 	e := p.encoder
 	fixed := e.weights.Fixed.Row(int(word))
 	tuned := fixed

@@ -26,7 +26,7 @@ type lane struct {
 	*weights
 	card    *Card
 	stream  *stream
-	words   *encoder.Projector[int32]
+	words   *encoder.Projector
 	decoder *encoder.Decoder
 	runs    []encoder.Run
 
@@ -81,13 +81,9 @@ func (l *lane) encode(sentences []*encoder.Sentence) error {
 // stage writes a batch to pinned memory, and returns its number of tokens.
 func (l *lane) stage(batch []*encoder.Sentence, inputs []uint8) int {
 	toTiles(l.inputs.host, inputs, l.inputWidth, uint8(kernel.Embedded.Zero))
-	tokens := copy(l.places.host, l.words.Place(func(form, slot int) int32 {
-		if slot < 0 {
-			slot = ^form
-		}
-		l.formPlaces.host[form] = int32(slot)
-		return int32(slot)
-	}))
+	forms, places := l.words.Place()
+	copy(l.formPlaces.host, forms)
+	tokens := copy(l.places.host, places)
 	clear(l.marks.host[:tokens])
 	starts := l.starts.host
 	starts[0] = 0

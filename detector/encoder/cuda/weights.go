@@ -23,7 +23,7 @@ type weights struct {
 
 	// kept has the frequent words' rows, and places tells where.
 	kept   cu.DevicePtr
-	places encoder.Projections[int32]
+	places encoder.Kept
 }
 
 func newWeights(r *resources, e *encoder.Encoder) *weights {
