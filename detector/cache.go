@@ -21,8 +21,8 @@ type Cache interface {
 	Put(ctx context.Context, keys []string, values [][]byte)
 }
 
-// keyPrefix has the version of the values' format. The device whose arithmetic made them follows it.
-const keyPrefix = "bioevents:1:"
+// keyPrefix has the version of the values' format and of the kernels' arithmetic. The device follows it.
+const keyPrefix = "bioevents:2:"
 
 // A value is, for each sentence, a count and that many spans; and then a checksum of all that and the key.
 // A span is its first and last token, kind, margin and embedding. Numbers are little-endian.

@@ -77,13 +77,9 @@ func mulQ15(a, b int16) int16 { return int16((int32(a)*int32(b) + 1<<14) >> 15) 
 // tanhQ15 is the reference of the generated tanh for each Q11 magnitude below 4.
 var tanhQ15 = func() (table [4 * One]int16) {
 	for x := range table {
-		var p int16
-		for _, c := range approximation.FixedTanh {
-			p = mulQ15(p+c, int16(x)<<2)
-		}
-		p = math.MaxInt16 + p<<2
-		p = mulQ15(p, p)
-		table[x] = math.MaxInt16 - mulQ15(p, p)
+		u := int16(min(x, approximation.TanhMagnitude))
+		line := mulQ15(u, 64)
+		table[x] = approximation.TanhValues[line] + mulQ15(approximation.TanhRises[line], u<<7)
 	}
 	return table
 }()

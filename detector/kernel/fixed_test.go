@@ -56,7 +56,7 @@ func TestNarrowingOfEveryWord(t *testing.T) {
 		same(t, "Rectify", got, want)
 	})
 	for _, x := range src {
-		if got, want := float64(tanhFixed(x))/32768, math.Tanh(float64(x)/One); math.Abs(got-want) > 0.0013 {
+		if got, want := float64(tanhFixed(x))/32768, math.Tanh(float64(x)/One); math.Abs(got-want) > 0.0031 {
 			t.Fatalf("tanh(%d) = %v, want %v", x, got, want)
 		}
 		if got, want := Sigmoid(int32(x)), 1/(1+math.Exp(-float64(x)/One)); math.Abs(got-want) > 0.0005 {

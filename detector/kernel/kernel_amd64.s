@@ -2,6 +2,50 @@
 
 #include "textflag.h"
 
+DATA tanhValues<>+0(SB)/8, $0x50ec3acb1f1d0000
+DATA tanhValues<>+8(SB)/8, $0x786073af6c56612a
+DATA tanhValues<>+16(SB)/8, $0x7ef07e427d237b52
+DATA tanhValues<>+24(SB)/8, $0x7fdb7fc37f9b7f59
+DATA tanhValues<>+32(SB)/8, $0x50ec3acb1f1d0000
+DATA tanhValues<>+40(SB)/8, $0x786073af6c56612a
+DATA tanhValues<>+48(SB)/8, $0x7ef07e427d237b52
+DATA tanhValues<>+56(SB)/8, $0x7fdb7fc37f9b7f59
+GLOBL tanhValues<>(SB), RODATA|NOPTR, $64
+
+DATA tanhValuesLow<>+0(SB)/8, $0x60af562aeccb1d00
+DATA tanhValuesLow<>+8(SB)/8, $0xdbc39b59f0422352
+DATA tanhValuesLow<>+16(SB)/8, $0x60af562aeccb1d00
+DATA tanhValuesLow<>+24(SB)/8, $0xdbc39b59f0422352
+GLOBL tanhValuesLow<>(SB), RODATA|NOPTR, $32
+
+DATA tanhValuesHigh<>+0(SB)/8, $0x78736c61503a1f00
+DATA tanhValuesHigh<>+8(SB)/8, $0x7f7f7f7f7e7e7d7b
+DATA tanhValuesHigh<>+16(SB)/8, $0x78736c61503a1f00
+DATA tanhValuesHigh<>+24(SB)/8, $0x7f7f7f7f7e7e7d7b
+GLOBL tanhValuesHigh<>(SB), RODATA|NOPTR, $32
+
+DATA tanhRises<>+0(SB)/8, $0x09900c900f000ff0
+DATA tanhRises<>+8(SB)/8, $0x01d002f0048006c0
+DATA tanhRises<>+16(SB)/8, $0x0040007000b00120
+DATA tanhRises<>+24(SB)/8, $0x0010001000200030
+DATA tanhRises<>+32(SB)/8, $0x09900c900f000ff0
+DATA tanhRises<>+40(SB)/8, $0x01d002f0048006c0
+DATA tanhRises<>+48(SB)/8, $0x0040007000b00120
+DATA tanhRises<>+56(SB)/8, $0x0010001000200030
+GLOBL tanhRises<>(SB), RODATA|NOPTR, $64
+
+DATA tanhRisesLow<>+0(SB)/8, $0xd0f080c0909000f0
+DATA tanhRisesLow<>+8(SB)/8, $0x101020304070b020
+DATA tanhRisesLow<>+16(SB)/8, $0xd0f080c0909000f0
+DATA tanhRisesLow<>+24(SB)/8, $0x101020304070b020
+GLOBL tanhRisesLow<>(SB), RODATA|NOPTR, $32
+
+DATA tanhRisesHigh<>+0(SB)/8, $0x01020406090c0f0f
+DATA tanhRisesHigh<>+8(SB)/8, $0x0000000000000001
+DATA tanhRisesHigh<>+16(SB)/8, $0x01020406090c0f0f
+DATA tanhRisesHigh<>+24(SB)/8, $0x0000000000000001
+GLOBL tanhRisesHigh<>(SB), RODATA|NOPTR, $32
+
 // func mulPanel16AVX2(dst []int16, dstStride int, src []uint8, depth int, count int, weights []int8, bias []int32, scale []int32)
 // Requires: AVX, AVX2
 TEXT ·mulPanel16AVX2(SB), NOSPLIT, $0-144
@@ -352,303 +396,359 @@ l13:
 	VPADDSW      (R10)(DI*1), Y0, Y0
 	VMOVUPS      32(R8)(DI*1), Y1
 	VPADDSW      32(R10)(DI*1), Y1, Y1
+	VPABSW       Y0, Y2
+	VPMINUW      x1eff1eff<>+0(SB), Y2, Y2
+	VPMULHRSW    x00400040<>+0(SB), Y2, Y3
+	VPMULLW      x01010101<>+0(SB), Y3, Y3
+	VMOVUPS      tanhValuesLow<>+0(SB), Y4
+	VPSHUFB      Y3, Y4, Y4
+	VMOVUPS      tanhValuesHigh<>+0(SB), Y5
+	VPSHUFB      Y3, Y5, Y5
+	VMOVUPS      x00ff00ff<>+0(SB), Y6
+	VPBLENDVB    Y6, Y4, Y5, Y5
+	VMOVUPS      tanhRisesLow<>+0(SB), Y4
+	VPSHUFB      Y3, Y4, Y4
+	VMOVUPS      tanhRisesHigh<>+0(SB), Y6
+	VPSHUFB      Y3, Y6, Y3
+	VMOVUPS      x00ff00ff<>+0(SB), Y6
+	VPBLENDVB    Y6, Y4, Y3, Y3
+	VPSLLW       $0x07, Y2, Y2
+	VPMULHRSW    Y3, Y2, Y2
+	VPADDW       Y5, Y2, Y2
+	VPSRAW       $0x0f, Y0, Y0
+	VXORPS       Y0, Y2, Y0
+	VPABSW       Y1, Y2
+	VPMINUW      x1eff1eff<>+0(SB), Y2, Y2
+	VPMULHRSW    x00400040<>+0(SB), Y2, Y3
+	VPMULLW      x01010101<>+0(SB), Y3, Y3
+	VMOVUPS      tanhValuesLow<>+0(SB), Y4
+	VPSHUFB      Y3, Y4, Y4
+	VMOVUPS      tanhValuesHigh<>+0(SB), Y5
+	VPSHUFB      Y3, Y5, Y5
+	VMOVUPS      x00ff00ff<>+0(SB), Y6
+	VPBLENDVB    Y6, Y4, Y5, Y5
+	VMOVUPS      tanhRisesLow<>+0(SB), Y4
+	VPSHUFB      Y3, Y4, Y4
+	VMOVUPS      tanhRisesHigh<>+0(SB), Y6
+	VPSHUFB      Y3, Y6, Y3
+	VMOVUPS      x00ff00ff<>+0(SB), Y6
+	VPBLENDVB    Y6, Y4, Y3, Y3
+	VPSLLW       $0x07, Y2, Y2
+	VPMULHRSW    Y3, Y2, Y2
+	VPADDW       Y5, Y2, Y2
+	VPSRAW       $0x0f, Y1, Y1
+	VXORPS       Y1, Y2, Y1
 	VMOVUPS      (R9), Y2
 	VPADDSW      (R11), Y2, Y2
 	VMOVUPS      32(R9), Y3
 	VPADDSW      32(R11), Y3, Y3
-	VPABSW       Y0, Y4
-	VPMINUW      x1fff1fff<>+0(SB), Y4, Y4
-	VPSLLW       $0x02, Y4, Y4
-	VPMULHRSW    xbda3bda3<>+0(SB), Y4, Y5
-	VPABSW       Y1, Y6
-	VPMINUW      x1fff1fff<>+0(SB), Y6, Y6
-	VPSLLW       $0x02, Y6, Y6
-	VPMULHRSW    xbda3bda3<>+0(SB), Y6, Y7
-	VPABSW       Y2, Y8
-	VPMINUW      x1fff1fff<>+0(SB), Y8, Y8
-	VPSLLW       $0x02, Y8, Y8
-	VPMULHRSW    xbda3bda3<>+0(SB), Y8, Y9
-	VPABSW       Y3, Y10
-	VPMINUW      x1fff1fff<>+0(SB), Y10, Y10
-	VPSLLW       $0x02, Y10, Y10
-	VPMULHRSW    xbda3bda3<>+0(SB), Y10, Y11
-	VPADDW       x789e789e<>+0(SB), Y5, Y5
-	VPMULHRSW    Y4, Y5, Y5
-	VPADDW       x789e789e<>+0(SB), Y7, Y7
-	VPMULHRSW    Y6, Y7, Y7
-	VPADDW       x789e789e<>+0(SB), Y9, Y9
-	VPMULHRSW    Y8, Y9, Y9
-	VPADDW       x789e789e<>+0(SB), Y11, Y11
-	VPMULHRSW    Y10, Y11, Y11
-	VPADDW       xcc09cc09<>+0(SB), Y5, Y5
-	VPMULHRSW    Y4, Y5, Y5
-	VPADDW       xcc09cc09<>+0(SB), Y7, Y7
-	VPMULHRSW    Y6, Y7, Y7
-	VPADDW       xcc09cc09<>+0(SB), Y9, Y9
-	VPMULHRSW    Y8, Y9, Y9
-	VPADDW       xcc09cc09<>+0(SB), Y11, Y11
-	VPMULHRSW    Y10, Y11, Y11
-	VPADDW       xdff8dff8<>+0(SB), Y5, Y5
-	VPMULHRSW    Y4, Y5, Y4
-	VPADDW       xdff8dff8<>+0(SB), Y7, Y5
-	VPMULHRSW    Y6, Y5, Y5
-	VPADDW       xdff8dff8<>+0(SB), Y9, Y6
-	VPMULHRSW    Y8, Y6, Y6
-	VPADDW       xdff8dff8<>+0(SB), Y11, Y7
-	VPMULHRSW    Y10, Y7, Y7
-	VPSLLW       $0x02, Y4, Y4
-	VPADDW       x7fff7fff<>+0(SB), Y4, Y4
-	VPSLLW       $0x02, Y5, Y5
-	VPADDW       x7fff7fff<>+0(SB), Y5, Y5
-	VPSLLW       $0x02, Y6, Y6
-	VPADDW       x7fff7fff<>+0(SB), Y6, Y6
-	VPSLLW       $0x02, Y7, Y7
-	VPADDW       x7fff7fff<>+0(SB), Y7, Y7
-	VPMULHRSW    Y4, Y4, Y4
-	VPMULHRSW    Y5, Y5, Y5
-	VPMULHRSW    Y6, Y6, Y6
-	VPMULHRSW    Y7, Y7, Y7
-	VPMULHRSW    Y4, Y4, Y4
-	VPMULHRSW    Y5, Y5, Y5
-	VPMULHRSW    Y6, Y6, Y6
-	VPMULHRSW    Y7, Y7, Y7
-	VXORPS       x7fff7fff<>+0(SB), Y4, Y4
-	VPSRAW       $0x0f, Y0, Y0
-	VXORPS       Y0, Y4, Y4
-	VXORPS       x7fff7fff<>+0(SB), Y5, Y5
-	VPSRAW       $0x0f, Y1, Y0
-	VXORPS       Y0, Y5, Y5
-	VXORPS       x7fff7fff<>+0(SB), Y6, Y6
-	VPSRAW       $0x0f, Y2, Y0
-	VXORPS       Y0, Y6, Y6
-	VXORPS       x7fff7fff<>+0(SB), Y7, Y7
-	VPSRAW       $0x0f, Y3, Y0
-	VXORPS       Y0, Y7, Y7
-	VPSRAW       $0x01, Y4, Y0
+	VPABSW       Y2, Y4
+	VPMINUW      x1eff1eff<>+0(SB), Y4, Y4
+	VPMULHRSW    x00400040<>+0(SB), Y4, Y5
+	VPMULLW      x01010101<>+0(SB), Y5, Y5
+	VMOVUPS      tanhValuesLow<>+0(SB), Y6
+	VPSHUFB      Y5, Y6, Y6
+	VMOVUPS      tanhValuesHigh<>+0(SB), Y7
+	VPSHUFB      Y5, Y7, Y7
+	VMOVUPS      x00ff00ff<>+0(SB), Y8
+	VPBLENDVB    Y8, Y6, Y7, Y7
+	VMOVUPS      tanhRisesLow<>+0(SB), Y6
+	VPSHUFB      Y5, Y6, Y6
+	VMOVUPS      tanhRisesHigh<>+0(SB), Y8
+	VPSHUFB      Y5, Y8, Y5
+	VMOVUPS      x00ff00ff<>+0(SB), Y8
+	VPBLENDVB    Y8, Y6, Y5, Y5
+	VPSLLW       $0x07, Y4, Y4
+	VPMULHRSW    Y5, Y4, Y4
+	VPADDW       Y7, Y4, Y4
+	VPSRAW       $0x0f, Y2, Y2
+	VXORPS       Y2, Y4, Y2
+	VPABSW       Y3, Y4
+	VPMINUW      x1eff1eff<>+0(SB), Y4, Y4
+	VPMULHRSW    x00400040<>+0(SB), Y4, Y5
+	VPMULLW      x01010101<>+0(SB), Y5, Y5
+	VMOVUPS      tanhValuesLow<>+0(SB), Y6
+	VPSHUFB      Y5, Y6, Y6
+	VMOVUPS      tanhValuesHigh<>+0(SB), Y7
+	VPSHUFB      Y5, Y7, Y7
+	VMOVUPS      x00ff00ff<>+0(SB), Y8
+	VPBLENDVB    Y8, Y6, Y7, Y7
+	VMOVUPS      tanhRisesLow<>+0(SB), Y6
+	VPSHUFB      Y5, Y6, Y6
+	VMOVUPS      tanhRisesHigh<>+0(SB), Y8
+	VPSHUFB      Y5, Y8, Y5
+	VMOVUPS      x00ff00ff<>+0(SB), Y8
+	VPBLENDVB    Y8, Y6, Y5, Y5
+	VPSLLW       $0x07, Y4, Y4
+	VPMULHRSW    Y5, Y4, Y4
+	VPADDW       Y7, Y4, Y4
+	VPSRAW       $0x0f, Y3, Y3
+	VXORPS       Y3, Y4, Y3
+	VPSRAW       $0x01, Y0, Y0
 	VPADDW       x40004000<>+0(SB), Y0, Y0
 	VPMULHRSW    (DX)(DI*1), Y0, Y0
 	VMOVUPS      Y0, (DX)(DI*1)
-	VPSRAW       $0x01, Y5, Y1
+	VPSRAW       $0x01, Y1, Y1
 	VPADDW       x40004000<>+0(SB), Y1, Y1
 	VPMULHRSW    32(DX)(DI*1), Y1, Y1
 	VMOVUPS      Y1, 32(DX)(DI*1)
-	VMOVUPS      (R8), Y2
-	VPADDSW      (R10), Y2, Y2
-	VMOVUPS      32(R8), Y3
-	VPADDSW      32(R10), Y3, Y3
-	VMOVUPS      (R9)(DI*1), Y4
-	VPADDSW      (R11)(DI*1), Y4, Y4
-	VMOVUPS      32(R9)(DI*1), Y5
-	VPADDSW      32(R11)(DI*1), Y5, Y5
-	VPABSW       Y2, Y8
-	VPMINUW      x1fff1fff<>+0(SB), Y8, Y8
-	VPSLLW       $0x02, Y8, Y8
-	VPMULHRSW    xbda3bda3<>+0(SB), Y8, Y9
-	VPABSW       Y3, Y10
-	VPMINUW      x1fff1fff<>+0(SB), Y10, Y10
-	VPSLLW       $0x02, Y10, Y10
-	VPMULHRSW    xbda3bda3<>+0(SB), Y10, Y11
-	VPABSW       Y4, Y12
-	VPMINUW      x1fff1fff<>+0(SB), Y12, Y12
-	VPSLLW       $0x02, Y12, Y12
-	VPMULHRSW    xbda3bda3<>+0(SB), Y12, Y13
-	VPABSW       Y5, Y14
-	VPMINUW      x1fff1fff<>+0(SB), Y14, Y14
-	VPSLLW       $0x02, Y14, Y14
-	VPMULHRSW    xbda3bda3<>+0(SB), Y14, Y15
-	VPADDW       x789e789e<>+0(SB), Y9, Y9
-	VPMULHRSW    Y8, Y9, Y9
-	VPADDW       x789e789e<>+0(SB), Y11, Y11
-	VPMULHRSW    Y10, Y11, Y11
-	VPADDW       x789e789e<>+0(SB), Y13, Y13
-	VPMULHRSW    Y12, Y13, Y13
-	VPADDW       x789e789e<>+0(SB), Y15, Y15
-	VPMULHRSW    Y14, Y15, Y15
-	VPADDW       xcc09cc09<>+0(SB), Y9, Y9
-	VPMULHRSW    Y8, Y9, Y9
-	VPADDW       xcc09cc09<>+0(SB), Y11, Y11
-	VPMULHRSW    Y10, Y11, Y11
-	VPADDW       xcc09cc09<>+0(SB), Y13, Y13
-	VPMULHRSW    Y12, Y13, Y13
-	VPADDW       xcc09cc09<>+0(SB), Y15, Y15
-	VPMULHRSW    Y14, Y15, Y15
-	VPADDW       xdff8dff8<>+0(SB), Y9, Y9
-	VPMULHRSW    Y8, Y9, Y8
-	VPADDW       xdff8dff8<>+0(SB), Y11, Y9
-	VPMULHRSW    Y10, Y9, Y9
-	VPADDW       xdff8dff8<>+0(SB), Y13, Y10
-	VPMULHRSW    Y12, Y10, Y10
-	VPADDW       xdff8dff8<>+0(SB), Y15, Y11
-	VPMULHRSW    Y14, Y11, Y11
-	VPSLLW       $0x02, Y8, Y8
-	VPADDW       x7fff7fff<>+0(SB), Y8, Y8
-	VPSLLW       $0x02, Y9, Y9
-	VPADDW       x7fff7fff<>+0(SB), Y9, Y9
-	VPSLLW       $0x02, Y10, Y10
-	VPADDW       x7fff7fff<>+0(SB), Y10, Y10
-	VPSLLW       $0x02, Y11, Y11
-	VPADDW       x7fff7fff<>+0(SB), Y11, Y11
-	VPMULHRSW    Y8, Y8, Y8
-	VPMULHRSW    Y9, Y9, Y9
-	VPMULHRSW    Y10, Y10, Y10
-	VPMULHRSW    Y11, Y11, Y11
-	VPMULHRSW    Y8, Y8, Y8
-	VPMULHRSW    Y9, Y9, Y9
-	VPMULHRSW    Y10, Y10, Y10
-	VPMULHRSW    Y11, Y11, Y11
-	VXORPS       x7fff7fff<>+0(SB), Y8, Y8
-	VPSRAW       $0x0f, Y2, Y2
-	VXORPS       Y2, Y8, Y8
-	VXORPS       x7fff7fff<>+0(SB), Y9, Y9
-	VPSRAW       $0x0f, Y3, Y2
-	VXORPS       Y2, Y9, Y9
-	VXORPS       x7fff7fff<>+0(SB), Y10, Y10
-	VPSRAW       $0x0f, Y4, Y2
-	VXORPS       Y2, Y10, Y10
-	VXORPS       x7fff7fff<>+0(SB), Y11, Y11
-	VPSRAW       $0x0f, Y5, Y2
-	VXORPS       Y2, Y11, Y11
-	VPSRAW       $0x01, Y6, Y2
+	VMOVUPS      (R8), Y4
+	VPADDSW      (R10), Y4, Y4
+	VMOVUPS      32(R8), Y5
+	VPADDSW      32(R10), Y5, Y5
+	VPABSW       Y4, Y6
+	VPMINUW      x1eff1eff<>+0(SB), Y6, Y6
+	VPMULHRSW    x00400040<>+0(SB), Y6, Y7
+	VPMULLW      x01010101<>+0(SB), Y7, Y7
+	VMOVUPS      tanhValuesLow<>+0(SB), Y8
+	VPSHUFB      Y7, Y8, Y8
+	VMOVUPS      tanhValuesHigh<>+0(SB), Y9
+	VPSHUFB      Y7, Y9, Y9
+	VMOVUPS      x00ff00ff<>+0(SB), Y10
+	VPBLENDVB    Y10, Y8, Y9, Y9
+	VMOVUPS      tanhRisesLow<>+0(SB), Y8
+	VPSHUFB      Y7, Y8, Y8
+	VMOVUPS      tanhRisesHigh<>+0(SB), Y10
+	VPSHUFB      Y7, Y10, Y7
+	VMOVUPS      x00ff00ff<>+0(SB), Y10
+	VPBLENDVB    Y10, Y8, Y7, Y7
+	VPSLLW       $0x07, Y6, Y6
+	VPMULHRSW    Y7, Y6, Y6
+	VPADDW       Y9, Y6, Y6
+	VPSRAW       $0x0f, Y4, Y4
+	VXORPS       Y4, Y6, Y4
+	VPABSW       Y5, Y6
+	VPMINUW      x1eff1eff<>+0(SB), Y6, Y6
+	VPMULHRSW    x00400040<>+0(SB), Y6, Y7
+	VPMULLW      x01010101<>+0(SB), Y7, Y7
+	VMOVUPS      tanhValuesLow<>+0(SB), Y8
+	VPSHUFB      Y7, Y8, Y8
+	VMOVUPS      tanhValuesHigh<>+0(SB), Y9
+	VPSHUFB      Y7, Y9, Y9
+	VMOVUPS      x00ff00ff<>+0(SB), Y10
+	VPBLENDVB    Y10, Y8, Y9, Y9
+	VMOVUPS      tanhRisesLow<>+0(SB), Y8
+	VPSHUFB      Y7, Y8, Y8
+	VMOVUPS      tanhRisesHigh<>+0(SB), Y10
+	VPSHUFB      Y7, Y10, Y7
+	VMOVUPS      x00ff00ff<>+0(SB), Y10
+	VPBLENDVB    Y10, Y8, Y7, Y7
+	VPSLLW       $0x07, Y6, Y6
+	VPMULHRSW    Y7, Y6, Y6
+	VPADDW       Y9, Y6, Y6
+	VPSRAW       $0x0f, Y5, Y5
+	VXORPS       Y5, Y6, Y5
+	VMOVUPS      (R9)(DI*1), Y6
+	VPADDSW      (R11)(DI*1), Y6, Y6
+	VMOVUPS      32(R9)(DI*1), Y7
+	VPADDSW      32(R11)(DI*1), Y7, Y7
+	VPABSW       Y6, Y8
+	VPMINUW      x1eff1eff<>+0(SB), Y8, Y8
+	VPMULHRSW    x00400040<>+0(SB), Y8, Y9
+	VPMULLW      x01010101<>+0(SB), Y9, Y9
+	VMOVUPS      tanhValuesLow<>+0(SB), Y10
+	VPSHUFB      Y9, Y10, Y10
+	VMOVUPS      tanhValuesHigh<>+0(SB), Y11
+	VPSHUFB      Y9, Y11, Y11
+	VMOVUPS      x00ff00ff<>+0(SB), Y12
+	VPBLENDVB    Y12, Y10, Y11, Y11
+	VMOVUPS      tanhRisesLow<>+0(SB), Y10
+	VPSHUFB      Y9, Y10, Y10
+	VMOVUPS      tanhRisesHigh<>+0(SB), Y12
+	VPSHUFB      Y9, Y12, Y9
+	VMOVUPS      x00ff00ff<>+0(SB), Y12
+	VPBLENDVB    Y12, Y10, Y9, Y9
+	VPSLLW       $0x07, Y8, Y8
+	VPMULHRSW    Y9, Y8, Y8
+	VPADDW       Y11, Y8, Y8
+	VPSRAW       $0x0f, Y6, Y6
+	VXORPS       Y6, Y8, Y6
+	VPABSW       Y7, Y8
+	VPMINUW      x1eff1eff<>+0(SB), Y8, Y8
+	VPMULHRSW    x00400040<>+0(SB), Y8, Y9
+	VPMULLW      x01010101<>+0(SB), Y9, Y9
+	VMOVUPS      tanhValuesLow<>+0(SB), Y10
+	VPSHUFB      Y9, Y10, Y10
+	VMOVUPS      tanhValuesHigh<>+0(SB), Y11
+	VPSHUFB      Y9, Y11, Y11
+	VMOVUPS      x00ff00ff<>+0(SB), Y12
+	VPBLENDVB    Y12, Y10, Y11, Y11
+	VMOVUPS      tanhRisesLow<>+0(SB), Y10
+	VPSHUFB      Y9, Y10, Y10
+	VMOVUPS      tanhRisesHigh<>+0(SB), Y12
+	VPSHUFB      Y9, Y12, Y9
+	VMOVUPS      x00ff00ff<>+0(SB), Y12
+	VPBLENDVB    Y12, Y10, Y9, Y9
+	VPSLLW       $0x07, Y8, Y8
+	VPMULHRSW    Y9, Y8, Y8
+	VPADDW       Y11, Y8, Y8
+	VPSRAW       $0x0f, Y7, Y7
+	VXORPS       Y7, Y8, Y7
+	VPSRAW       $0x01, Y2, Y2
 	VPADDW       x40004000<>+0(SB), Y2, Y2
-	VPMULHRSW    Y2, Y8, Y2
+	VPMULHRSW    Y2, Y4, Y2
 	VPMULHRSW    x08000800<>+0(SB), Y2, Y2
-	VPSRAW       $0x01, Y7, Y3
+	VPSRAW       $0x01, Y3, Y3
 	VPADDW       x40004000<>+0(SB), Y3, Y3
-	VPMULHRSW    Y3, Y9, Y3
+	VPMULHRSW    Y3, Y5, Y3
 	VPMULHRSW    x08000800<>+0(SB), Y3, Y3
 	VPABSW       Y0, Y4
-	VPMINUW      x1fff1fff<>+0(SB), Y4, Y4
-	VPSLLW       $0x02, Y4, Y4
-	VPMULHRSW    xbda3bda3<>+0(SB), Y4, Y5
-	VPABSW       Y1, Y6
-	VPMINUW      x1fff1fff<>+0(SB), Y6, Y6
-	VPSLLW       $0x02, Y6, Y6
-	VPMULHRSW    xbda3bda3<>+0(SB), Y6, Y7
-	VPADDW       x789e789e<>+0(SB), Y5, Y5
-	VPMULHRSW    Y4, Y5, Y5
-	VPADDW       x789e789e<>+0(SB), Y7, Y7
-	VPMULHRSW    Y6, Y7, Y7
-	VPADDW       xcc09cc09<>+0(SB), Y5, Y5
-	VPMULHRSW    Y4, Y5, Y5
-	VPADDW       xcc09cc09<>+0(SB), Y7, Y7
-	VPMULHRSW    Y6, Y7, Y7
-	VPADDW       xdff8dff8<>+0(SB), Y5, Y5
-	VPMULHRSW    Y4, Y5, Y4
-	VPADDW       xdff8dff8<>+0(SB), Y7, Y5
-	VPMULHRSW    Y6, Y5, Y5
-	VPSLLW       $0x02, Y4, Y4
-	VPADDW       x7fff7fff<>+0(SB), Y4, Y4
-	VPSLLW       $0x02, Y5, Y5
-	VPADDW       x7fff7fff<>+0(SB), Y5, Y5
-	VPMULHRSW    Y4, Y4, Y4
-	VPMULHRSW    Y5, Y5, Y5
-	VPMULHRSW    Y4, Y4, Y4
-	VPMULHRSW    Y5, Y5, Y5
-	VXORPS       x7fff7fff<>+0(SB), Y4, Y4
+	VPMINUW      x1eff1eff<>+0(SB), Y4, Y4
+	VPMULHRSW    x00400040<>+0(SB), Y4, Y5
+	VPMULLW      x01010101<>+0(SB), Y5, Y5
+	VMOVUPS      tanhValuesLow<>+0(SB), Y8
+	VPSHUFB      Y5, Y8, Y8
+	VMOVUPS      tanhValuesHigh<>+0(SB), Y9
+	VPSHUFB      Y5, Y9, Y9
+	VMOVUPS      x00ff00ff<>+0(SB), Y10
+	VPBLENDVB    Y10, Y8, Y9, Y9
+	VMOVUPS      tanhRisesLow<>+0(SB), Y8
+	VPSHUFB      Y5, Y8, Y8
+	VMOVUPS      tanhRisesHigh<>+0(SB), Y10
+	VPSHUFB      Y5, Y10, Y5
+	VMOVUPS      x00ff00ff<>+0(SB), Y10
+	VPBLENDVB    Y10, Y8, Y5, Y5
+	VPSLLW       $0x07, Y4, Y4
+	VPMULHRSW    Y5, Y4, Y4
+	VPADDW       Y9, Y4, Y4
 	VPSRAW       $0x0f, Y0, Y0
-	VXORPS       Y0, Y4, Y4
-	VXORPS       x7fff7fff<>+0(SB), Y5, Y5
-	VPSRAW       $0x0f, Y1, Y0
-	VXORPS       Y0, Y5, Y5
-	VPSRAW       $0x01, Y10, Y0
-	VPADDW       x40004000<>+0(SB), Y0, Y0
-	VPMULHRSW    (DX), Y0, Y0
-	VPMULHRSW    x08000800<>+0(SB), Y4, Y1
-	VPADDW       Y2, Y1, Y1
-	VPADDSW      Y0, Y1, Y0
+	VXORPS       Y0, Y4, Y0
+	VPABSW       Y1, Y4
+	VPMINUW      x1eff1eff<>+0(SB), Y4, Y4
+	VPMULHRSW    x00400040<>+0(SB), Y4, Y5
+	VPMULLW      x01010101<>+0(SB), Y5, Y5
+	VMOVUPS      tanhValuesLow<>+0(SB), Y8
+	VPSHUFB      Y5, Y8, Y8
+	VMOVUPS      tanhValuesHigh<>+0(SB), Y9
+	VPSHUFB      Y5, Y9, Y9
+	VMOVUPS      x00ff00ff<>+0(SB), Y10
+	VPBLENDVB    Y10, Y8, Y9, Y9
+	VMOVUPS      tanhRisesLow<>+0(SB), Y8
+	VPSHUFB      Y5, Y8, Y8
+	VMOVUPS      tanhRisesHigh<>+0(SB), Y10
+	VPSHUFB      Y5, Y10, Y5
+	VMOVUPS      x00ff00ff<>+0(SB), Y10
+	VPBLENDVB    Y10, Y8, Y5, Y5
+	VPSLLW       $0x07, Y4, Y4
+	VPMULHRSW    Y5, Y4, Y4
+	VPADDW       Y9, Y4, Y4
+	VPSRAW       $0x0f, Y1, Y1
+	VXORPS       Y1, Y4, Y1
+	VPSRAW       $0x01, Y6, Y4
+	VPADDW       x40004000<>+0(SB), Y4, Y4
+	VPMULHRSW    (DX), Y4, Y4
+	VPMULHRSW    x08000800<>+0(SB), Y0, Y0
+	VPADDW       Y2, Y0, Y0
+	VPADDSW      Y4, Y0, Y0
 	VMOVUPS      Y0, (DX)
-	VPSRAW       $0x01, Y11, Y1
-	VPADDW       x40004000<>+0(SB), Y1, Y1
-	VPMULHRSW    32(DX), Y1, Y1
-	VPMULHRSW    x08000800<>+0(SB), Y5, Y2
-	VPADDW       Y3, Y2, Y2
-	VPADDSW      Y1, Y2, Y1
+	VPSRAW       $0x01, Y7, Y2
+	VPADDW       x40004000<>+0(SB), Y2, Y2
+	VPMULHRSW    32(DX), Y2, Y2
+	VPMULHRSW    x08000800<>+0(SB), Y1, Y1
+	VPADDW       Y3, Y1, Y1
+	VPADDSW      Y2, Y1, Y1
 	VMOVUPS      Y1, 32(DX)
 	VMOVUPS      (R9)(DI*2), Y2
 	VPADDSW      (R11)(DI*2), Y2, Y2
 	VMOVUPS      32(R9)(DI*2), Y3
 	VPADDSW      32(R11)(DI*2), Y3, Y3
 	VPABSW       Y2, Y4
-	VPMINUW      x1fff1fff<>+0(SB), Y4, Y4
-	VPSLLW       $0x02, Y4, Y4
-	VPMULHRSW    xbda3bda3<>+0(SB), Y4, Y5
-	VPABSW       Y3, Y6
-	VPMINUW      x1fff1fff<>+0(SB), Y6, Y6
-	VPSLLW       $0x02, Y6, Y6
-	VPMULHRSW    xbda3bda3<>+0(SB), Y6, Y7
-	VPABSW       Y0, Y8
-	VPMINUW      x1fff1fff<>+0(SB), Y8, Y8
-	VPSLLW       $0x02, Y8, Y8
-	VPMULHRSW    xbda3bda3<>+0(SB), Y8, Y9
-	VPABSW       Y1, Y10
-	VPMINUW      x1fff1fff<>+0(SB), Y10, Y10
-	VPSLLW       $0x02, Y10, Y10
-	VPMULHRSW    xbda3bda3<>+0(SB), Y10, Y11
-	VPADDW       x789e789e<>+0(SB), Y5, Y5
-	VPMULHRSW    Y4, Y5, Y5
-	VPADDW       x789e789e<>+0(SB), Y7, Y7
-	VPMULHRSW    Y6, Y7, Y7
-	VPADDW       x789e789e<>+0(SB), Y9, Y9
-	VPMULHRSW    Y8, Y9, Y9
-	VPADDW       x789e789e<>+0(SB), Y11, Y11
-	VPMULHRSW    Y10, Y11, Y11
-	VPADDW       xcc09cc09<>+0(SB), Y5, Y5
-	VPMULHRSW    Y4, Y5, Y5
-	VPADDW       xcc09cc09<>+0(SB), Y7, Y7
-	VPMULHRSW    Y6, Y7, Y7
-	VPADDW       xcc09cc09<>+0(SB), Y9, Y9
-	VPMULHRSW    Y8, Y9, Y9
-	VPADDW       xcc09cc09<>+0(SB), Y11, Y11
-	VPMULHRSW    Y10, Y11, Y11
-	VPADDW       xdff8dff8<>+0(SB), Y5, Y5
-	VPMULHRSW    Y4, Y5, Y4
-	VPADDW       xdff8dff8<>+0(SB), Y7, Y5
-	VPMULHRSW    Y6, Y5, Y5
-	VPADDW       xdff8dff8<>+0(SB), Y9, Y6
-	VPMULHRSW    Y8, Y6, Y6
-	VPADDW       xdff8dff8<>+0(SB), Y11, Y7
-	VPMULHRSW    Y10, Y7, Y7
-	VPSLLW       $0x02, Y4, Y4
-	VPADDW       x7fff7fff<>+0(SB), Y4, Y4
-	VPSLLW       $0x02, Y5, Y5
-	VPADDW       x7fff7fff<>+0(SB), Y5, Y5
-	VPSLLW       $0x02, Y6, Y6
-	VPADDW       x7fff7fff<>+0(SB), Y6, Y6
-	VPSLLW       $0x02, Y7, Y7
-	VPADDW       x7fff7fff<>+0(SB), Y7, Y7
-	VPMULHRSW    Y4, Y4, Y4
-	VPMULHRSW    Y5, Y5, Y5
-	VPMULHRSW    Y6, Y6, Y6
-	VPMULHRSW    Y7, Y7, Y7
-	VPMULHRSW    Y4, Y4, Y4
-	VPMULHRSW    Y5, Y5, Y5
-	VPMULHRSW    Y6, Y6, Y6
-	VPMULHRSW    Y7, Y7, Y7
-	VXORPS       x7fff7fff<>+0(SB), Y4, Y4
+	VPMINUW      x1eff1eff<>+0(SB), Y4, Y4
+	VPMULHRSW    x00400040<>+0(SB), Y4, Y5
+	VPMULLW      x01010101<>+0(SB), Y5, Y5
+	VMOVUPS      tanhValuesLow<>+0(SB), Y6
+	VPSHUFB      Y5, Y6, Y6
+	VMOVUPS      tanhValuesHigh<>+0(SB), Y7
+	VPSHUFB      Y5, Y7, Y7
+	VMOVUPS      x00ff00ff<>+0(SB), Y8
+	VPBLENDVB    Y8, Y6, Y7, Y7
+	VMOVUPS      tanhRisesLow<>+0(SB), Y6
+	VPSHUFB      Y5, Y6, Y6
+	VMOVUPS      tanhRisesHigh<>+0(SB), Y8
+	VPSHUFB      Y5, Y8, Y5
+	VMOVUPS      x00ff00ff<>+0(SB), Y8
+	VPBLENDVB    Y8, Y6, Y5, Y5
+	VPSLLW       $0x07, Y4, Y4
+	VPMULHRSW    Y5, Y4, Y4
+	VPADDW       Y7, Y4, Y4
 	VPSRAW       $0x0f, Y2, Y2
-	VXORPS       Y2, Y4, Y4
-	VXORPS       x7fff7fff<>+0(SB), Y5, Y5
-	VPSRAW       $0x0f, Y3, Y2
-	VXORPS       Y2, Y5, Y5
-	VXORPS       x7fff7fff<>+0(SB), Y6, Y6
+	VXORPS       Y2, Y4, Y2
+	VPABSW       Y3, Y4
+	VPMINUW      x1eff1eff<>+0(SB), Y4, Y4
+	VPMULHRSW    x00400040<>+0(SB), Y4, Y5
+	VPMULLW      x01010101<>+0(SB), Y5, Y5
+	VMOVUPS      tanhValuesLow<>+0(SB), Y6
+	VPSHUFB      Y5, Y6, Y6
+	VMOVUPS      tanhValuesHigh<>+0(SB), Y7
+	VPSHUFB      Y5, Y7, Y7
+	VMOVUPS      x00ff00ff<>+0(SB), Y8
+	VPBLENDVB    Y8, Y6, Y7, Y7
+	VMOVUPS      tanhRisesLow<>+0(SB), Y6
+	VPSHUFB      Y5, Y6, Y6
+	VMOVUPS      tanhRisesHigh<>+0(SB), Y8
+	VPSHUFB      Y5, Y8, Y5
+	VMOVUPS      x00ff00ff<>+0(SB), Y8
+	VPBLENDVB    Y8, Y6, Y5, Y5
+	VPSLLW       $0x07, Y4, Y4
+	VPMULHRSW    Y5, Y4, Y4
+	VPADDW       Y7, Y4, Y4
+	VPSRAW       $0x0f, Y3, Y3
+	VXORPS       Y3, Y4, Y3
+	VPABSW       Y0, Y4
+	VPMINUW      x1eff1eff<>+0(SB), Y4, Y4
+	VPMULHRSW    x00400040<>+0(SB), Y4, Y5
+	VPMULLW      x01010101<>+0(SB), Y5, Y5
+	VMOVUPS      tanhValuesLow<>+0(SB), Y6
+	VPSHUFB      Y5, Y6, Y6
+	VMOVUPS      tanhValuesHigh<>+0(SB), Y7
+	VPSHUFB      Y5, Y7, Y7
+	VMOVUPS      x00ff00ff<>+0(SB), Y8
+	VPBLENDVB    Y8, Y6, Y7, Y7
+	VMOVUPS      tanhRisesLow<>+0(SB), Y6
+	VPSHUFB      Y5, Y6, Y6
+	VMOVUPS      tanhRisesHigh<>+0(SB), Y8
+	VPSHUFB      Y5, Y8, Y5
+	VMOVUPS      x00ff00ff<>+0(SB), Y8
+	VPBLENDVB    Y8, Y6, Y5, Y5
+	VPSLLW       $0x07, Y4, Y4
+	VPMULHRSW    Y5, Y4, Y4
+	VPADDW       Y7, Y4, Y4
 	VPSRAW       $0x0f, Y0, Y0
-	VXORPS       Y0, Y6, Y6
-	VXORPS       x7fff7fff<>+0(SB), Y7, Y7
-	VPSRAW       $0x0f, Y1, Y0
-	VXORPS       Y0, Y7, Y7
-	VPSRAW       $0x01, Y4, Y0
-	VPADDW       x40004000<>+0(SB), Y0, Y0
-	VPMULHRSW    Y0, Y6, Y0
-	VPMULHRSW    x08000800<>+0(SB), Y0, Y1
-	VMOVUPS      Y1, (CX)
+	VXORPS       Y0, Y4, Y0
+	VPABSW       Y1, Y4
+	VPMINUW      x1eff1eff<>+0(SB), Y4, Y4
+	VPMULHRSW    x00400040<>+0(SB), Y4, Y5
+	VPMULLW      x01010101<>+0(SB), Y5, Y5
+	VMOVUPS      tanhValuesLow<>+0(SB), Y6
+	VPSHUFB      Y5, Y6, Y6
+	VMOVUPS      tanhValuesHigh<>+0(SB), Y7
+	VPSHUFB      Y5, Y7, Y7
+	VMOVUPS      x00ff00ff<>+0(SB), Y8
+	VPBLENDVB    Y8, Y6, Y7, Y7
+	VMOVUPS      tanhRisesLow<>+0(SB), Y6
+	VPSHUFB      Y5, Y6, Y6
+	VMOVUPS      tanhRisesHigh<>+0(SB), Y8
+	VPSHUFB      Y5, Y8, Y5
+	VMOVUPS      x00ff00ff<>+0(SB), Y8
+	VPBLENDVB    Y8, Y6, Y5, Y5
+	VPSLLW       $0x07, Y4, Y4
+	VPMULHRSW    Y5, Y4, Y4
+	VPADDW       Y7, Y4, Y4
+	VPSRAW       $0x0f, Y1, Y1
+	VXORPS       Y1, Y4, Y1
+	VPSRAW       $0x01, Y2, Y2
+	VPADDW       x40004000<>+0(SB), Y2, Y2
+	VPMULHRSW    Y2, Y0, Y0
+	VPMULHRSW    x08000800<>+0(SB), Y0, Y2
+	VMOVUPS      Y2, (CX)
 	VPMULHRSW    x007f007f<>+0(SB), Y0, Y0
 	VPADDW       x00800080<>+0(SB), Y0, Y0
-	VEXTRACTI128 $0x01, Y0, X1
-	VPACKUSWB    X1, X0, X1
-	VMOVUPS      X1, (AX)
-	VPSRAW       $0x01, Y5, Y0
+	VEXTRACTI128 $0x01, Y0, X2
+	VPACKUSWB    X2, X0, X2
+	VMOVUPS      X2, (AX)
+	VPSRAW       $0x01, Y3, Y0
 	VPADDW       x40004000<>+0(SB), Y0, Y0
-	VPMULHRSW    Y0, Y7, Y0
+	VPMULHRSW    Y0, Y1, Y0
 	VPMULHRSW    x08000800<>+0(SB), Y0, Y1
 	VMOVUPS      Y1, 32(CX)
 	VPMULHRSW    x007f007f<>+0(SB), Y0, Y0
@@ -678,151 +778,179 @@ l15:
 	PREFETCHT1   128(BX)
 	VMOVUPS      (R8)(DI*1), Y0
 	VPADDSW      (R10)(DI*1), Y0, Y0
+	VPABSW       Y0, Y1
+	VPMINUW      x1eff1eff<>+0(SB), Y1, Y1
+	VPMULHRSW    x00400040<>+0(SB), Y1, Y2
+	VPMULLW      x01010101<>+0(SB), Y2, Y2
+	VMOVUPS      tanhValuesLow<>+0(SB), Y3
+	VPSHUFB      Y2, Y3, Y3
+	VMOVUPS      tanhValuesHigh<>+0(SB), Y4
+	VPSHUFB      Y2, Y4, Y4
+	VMOVUPS      x00ff00ff<>+0(SB), Y5
+	VPBLENDVB    Y5, Y3, Y4, Y4
+	VMOVUPS      tanhRisesLow<>+0(SB), Y3
+	VPSHUFB      Y2, Y3, Y3
+	VMOVUPS      tanhRisesHigh<>+0(SB), Y5
+	VPSHUFB      Y2, Y5, Y2
+	VMOVUPS      x00ff00ff<>+0(SB), Y5
+	VPBLENDVB    Y5, Y3, Y2, Y2
+	VPSLLW       $0x07, Y1, Y1
+	VPMULHRSW    Y2, Y1, Y1
+	VPADDW       Y4, Y1, Y1
+	VPSRAW       $0x0f, Y0, Y0
+	VXORPS       Y0, Y1, Y0
 	VMOVUPS      (R9), Y1
 	VPADDSW      (R11), Y1, Y1
-	VPABSW       Y0, Y2
-	VPMINUW      x1fff1fff<>+0(SB), Y2, Y2
-	VPSLLW       $0x02, Y2, Y2
-	VPMULHRSW    xbda3bda3<>+0(SB), Y2, Y3
-	VPABSW       Y1, Y4
-	VPMINUW      x1fff1fff<>+0(SB), Y4, Y4
-	VPSLLW       $0x02, Y4, Y4
-	VPMULHRSW    xbda3bda3<>+0(SB), Y4, Y5
-	VPADDW       x789e789e<>+0(SB), Y3, Y3
-	VPMULHRSW    Y2, Y3, Y3
-	VPADDW       x789e789e<>+0(SB), Y5, Y5
-	VPMULHRSW    Y4, Y5, Y5
-	VPADDW       xcc09cc09<>+0(SB), Y3, Y3
-	VPMULHRSW    Y2, Y3, Y3
-	VPADDW       xcc09cc09<>+0(SB), Y5, Y5
-	VPMULHRSW    Y4, Y5, Y5
-	VPADDW       xdff8dff8<>+0(SB), Y3, Y3
-	VPMULHRSW    Y2, Y3, Y2
-	VPADDW       xdff8dff8<>+0(SB), Y5, Y3
-	VPMULHRSW    Y4, Y3, Y3
-	VPSLLW       $0x02, Y2, Y2
-	VPADDW       x7fff7fff<>+0(SB), Y2, Y2
-	VPSLLW       $0x02, Y3, Y3
-	VPADDW       x7fff7fff<>+0(SB), Y3, Y3
-	VPMULHRSW    Y2, Y2, Y2
-	VPMULHRSW    Y3, Y3, Y3
-	VPMULHRSW    Y2, Y2, Y2
-	VPMULHRSW    Y3, Y3, Y3
-	VXORPS       x7fff7fff<>+0(SB), Y2, Y2
-	VPSRAW       $0x0f, Y0, Y0
-	VXORPS       Y0, Y2, Y2
-	VXORPS       x7fff7fff<>+0(SB), Y3, Y3
-	VPSRAW       $0x0f, Y1, Y0
-	VXORPS       Y0, Y3, Y3
-	VPSRAW       $0x01, Y2, Y0
+	VPABSW       Y1, Y2
+	VPMINUW      x1eff1eff<>+0(SB), Y2, Y2
+	VPMULHRSW    x00400040<>+0(SB), Y2, Y3
+	VPMULLW      x01010101<>+0(SB), Y3, Y3
+	VMOVUPS      tanhValuesLow<>+0(SB), Y4
+	VPSHUFB      Y3, Y4, Y4
+	VMOVUPS      tanhValuesHigh<>+0(SB), Y5
+	VPSHUFB      Y3, Y5, Y5
+	VMOVUPS      x00ff00ff<>+0(SB), Y6
+	VPBLENDVB    Y6, Y4, Y5, Y5
+	VMOVUPS      tanhRisesLow<>+0(SB), Y4
+	VPSHUFB      Y3, Y4, Y4
+	VMOVUPS      tanhRisesHigh<>+0(SB), Y6
+	VPSHUFB      Y3, Y6, Y3
+	VMOVUPS      x00ff00ff<>+0(SB), Y6
+	VPBLENDVB    Y6, Y4, Y3, Y3
+	VPSLLW       $0x07, Y2, Y2
+	VPMULHRSW    Y3, Y2, Y2
+	VPADDW       Y5, Y2, Y2
+	VPSRAW       $0x0f, Y1, Y1
+	VXORPS       Y1, Y2, Y1
+	VPSRAW       $0x01, Y0, Y0
 	VPADDW       x40004000<>+0(SB), Y0, Y0
 	VPMULHRSW    (DX)(DI*1), Y0, Y0
 	VMOVUPS      Y0, (DX)(DI*1)
-	VMOVUPS      (R8), Y1
-	VPADDSW      (R10), Y1, Y1
-	VMOVUPS      (R9)(DI*1), Y2
-	VPADDSW      (R11)(DI*1), Y2, Y2
-	VPABSW       Y1, Y4
-	VPMINUW      x1fff1fff<>+0(SB), Y4, Y4
-	VPSLLW       $0x02, Y4, Y4
-	VPMULHRSW    xbda3bda3<>+0(SB), Y4, Y5
-	VPABSW       Y2, Y6
-	VPMINUW      x1fff1fff<>+0(SB), Y6, Y6
-	VPSLLW       $0x02, Y6, Y6
-	VPMULHRSW    xbda3bda3<>+0(SB), Y6, Y7
-	VPADDW       x789e789e<>+0(SB), Y5, Y5
-	VPMULHRSW    Y4, Y5, Y5
-	VPADDW       x789e789e<>+0(SB), Y7, Y7
-	VPMULHRSW    Y6, Y7, Y7
-	VPADDW       xcc09cc09<>+0(SB), Y5, Y5
-	VPMULHRSW    Y4, Y5, Y5
-	VPADDW       xcc09cc09<>+0(SB), Y7, Y7
-	VPMULHRSW    Y6, Y7, Y7
-	VPADDW       xdff8dff8<>+0(SB), Y5, Y5
-	VPMULHRSW    Y4, Y5, Y4
-	VPADDW       xdff8dff8<>+0(SB), Y7, Y5
-	VPMULHRSW    Y6, Y5, Y5
-	VPSLLW       $0x02, Y4, Y4
-	VPADDW       x7fff7fff<>+0(SB), Y4, Y4
-	VPSLLW       $0x02, Y5, Y5
-	VPADDW       x7fff7fff<>+0(SB), Y5, Y5
-	VPMULHRSW    Y4, Y4, Y4
-	VPMULHRSW    Y5, Y5, Y5
-	VPMULHRSW    Y4, Y4, Y4
-	VPMULHRSW    Y5, Y5, Y5
-	VXORPS       x7fff7fff<>+0(SB), Y4, Y4
-	VPSRAW       $0x0f, Y1, Y1
-	VXORPS       Y1, Y4, Y4
-	VXORPS       x7fff7fff<>+0(SB), Y5, Y5
-	VPSRAW       $0x0f, Y2, Y1
-	VXORPS       Y1, Y5, Y5
-	VPSRAW       $0x01, Y3, Y1
+	VMOVUPS      (R8), Y2
+	VPADDSW      (R10), Y2, Y2
+	VPABSW       Y2, Y3
+	VPMINUW      x1eff1eff<>+0(SB), Y3, Y3
+	VPMULHRSW    x00400040<>+0(SB), Y3, Y4
+	VPMULLW      x01010101<>+0(SB), Y4, Y4
+	VMOVUPS      tanhValuesLow<>+0(SB), Y5
+	VPSHUFB      Y4, Y5, Y5
+	VMOVUPS      tanhValuesHigh<>+0(SB), Y6
+	VPSHUFB      Y4, Y6, Y6
+	VMOVUPS      x00ff00ff<>+0(SB), Y7
+	VPBLENDVB    Y7, Y5, Y6, Y6
+	VMOVUPS      tanhRisesLow<>+0(SB), Y5
+	VPSHUFB      Y4, Y5, Y5
+	VMOVUPS      tanhRisesHigh<>+0(SB), Y7
+	VPSHUFB      Y4, Y7, Y4
+	VMOVUPS      x00ff00ff<>+0(SB), Y7
+	VPBLENDVB    Y7, Y5, Y4, Y4
+	VPSLLW       $0x07, Y3, Y3
+	VPMULHRSW    Y4, Y3, Y3
+	VPADDW       Y6, Y3, Y3
+	VPSRAW       $0x0f, Y2, Y2
+	VXORPS       Y2, Y3, Y2
+	VMOVUPS      (R9)(DI*1), Y3
+	VPADDSW      (R11)(DI*1), Y3, Y3
+	VPABSW       Y3, Y4
+	VPMINUW      x1eff1eff<>+0(SB), Y4, Y4
+	VPMULHRSW    x00400040<>+0(SB), Y4, Y5
+	VPMULLW      x01010101<>+0(SB), Y5, Y5
+	VMOVUPS      tanhValuesLow<>+0(SB), Y6
+	VPSHUFB      Y5, Y6, Y6
+	VMOVUPS      tanhValuesHigh<>+0(SB), Y7
+	VPSHUFB      Y5, Y7, Y7
+	VMOVUPS      x00ff00ff<>+0(SB), Y8
+	VPBLENDVB    Y8, Y6, Y7, Y7
+	VMOVUPS      tanhRisesLow<>+0(SB), Y6
+	VPSHUFB      Y5, Y6, Y6
+	VMOVUPS      tanhRisesHigh<>+0(SB), Y8
+	VPSHUFB      Y5, Y8, Y5
+	VMOVUPS      x00ff00ff<>+0(SB), Y8
+	VPBLENDVB    Y8, Y6, Y5, Y5
+	VPSLLW       $0x07, Y4, Y4
+	VPMULHRSW    Y5, Y4, Y4
+	VPADDW       Y7, Y4, Y4
+	VPSRAW       $0x0f, Y3, Y3
+	VXORPS       Y3, Y4, Y3
+	VPSRAW       $0x01, Y1, Y1
 	VPADDW       x40004000<>+0(SB), Y1, Y1
-	VPMULHRSW    Y1, Y4, Y1
+	VPMULHRSW    Y1, Y2, Y1
 	VPMULHRSW    x08000800<>+0(SB), Y1, Y1
 	VPABSW       Y0, Y2
-	VPMINUW      x1fff1fff<>+0(SB), Y2, Y2
-	VPSLLW       $0x02, Y2, Y2
-	VPMULHRSW    xbda3bda3<>+0(SB), Y2, Y3
-	VPADDW       x789e789e<>+0(SB), Y3, Y3
-	VPMULHRSW    Y2, Y3, Y3
-	VPADDW       xcc09cc09<>+0(SB), Y3, Y3
-	VPMULHRSW    Y2, Y3, Y3
-	VPADDW       xdff8dff8<>+0(SB), Y3, Y3
-	VPMULHRSW    Y2, Y3, Y2
-	VPSLLW       $0x02, Y2, Y2
-	VPADDW       x7fff7fff<>+0(SB), Y2, Y2
-	VPMULHRSW    Y2, Y2, Y2
-	VPMULHRSW    Y2, Y2, Y2
-	VXORPS       x7fff7fff<>+0(SB), Y2, Y2
+	VPMINUW      x1eff1eff<>+0(SB), Y2, Y2
+	VPMULHRSW    x00400040<>+0(SB), Y2, Y4
+	VPMULLW      x01010101<>+0(SB), Y4, Y4
+	VMOVUPS      tanhValuesLow<>+0(SB), Y5
+	VPSHUFB      Y4, Y5, Y5
+	VMOVUPS      tanhValuesHigh<>+0(SB), Y6
+	VPSHUFB      Y4, Y6, Y6
+	VMOVUPS      x00ff00ff<>+0(SB), Y7
+	VPBLENDVB    Y7, Y5, Y6, Y6
+	VMOVUPS      tanhRisesLow<>+0(SB), Y5
+	VPSHUFB      Y4, Y5, Y5
+	VMOVUPS      tanhRisesHigh<>+0(SB), Y7
+	VPSHUFB      Y4, Y7, Y4
+	VMOVUPS      x00ff00ff<>+0(SB), Y7
+	VPBLENDVB    Y7, Y5, Y4, Y4
+	VPSLLW       $0x07, Y2, Y2
+	VPMULHRSW    Y4, Y2, Y2
+	VPADDW       Y6, Y2, Y2
 	VPSRAW       $0x0f, Y0, Y0
-	VXORPS       Y0, Y2, Y2
-	VPSRAW       $0x01, Y5, Y0
-	VPADDW       x40004000<>+0(SB), Y0, Y0
-	VPMULHRSW    (DX), Y0, Y0
-	VPMULHRSW    x08000800<>+0(SB), Y2, Y2
-	VPADDW       Y1, Y2, Y1
-	VPADDSW      Y0, Y1, Y0
+	VXORPS       Y0, Y2, Y0
+	VPSRAW       $0x01, Y3, Y2
+	VPADDW       x40004000<>+0(SB), Y2, Y2
+	VPMULHRSW    (DX), Y2, Y2
+	VPMULHRSW    x08000800<>+0(SB), Y0, Y0
+	VPADDW       Y1, Y0, Y0
+	VPADDSW      Y2, Y0, Y0
 	VMOVUPS      Y0, (DX)
 	VMOVUPS      (R9)(DI*2), Y1
 	VPADDSW      (R11)(DI*2), Y1, Y1
 	VPABSW       Y1, Y2
-	VPMINUW      x1fff1fff<>+0(SB), Y2, Y2
-	VPSLLW       $0x02, Y2, Y2
-	VPMULHRSW    xbda3bda3<>+0(SB), Y2, Y3
-	VPABSW       Y0, Y4
-	VPMINUW      x1fff1fff<>+0(SB), Y4, Y4
-	VPSLLW       $0x02, Y4, Y4
-	VPMULHRSW    xbda3bda3<>+0(SB), Y4, Y5
-	VPADDW       x789e789e<>+0(SB), Y3, Y3
-	VPMULHRSW    Y2, Y3, Y3
-	VPADDW       x789e789e<>+0(SB), Y5, Y5
-	VPMULHRSW    Y4, Y5, Y5
-	VPADDW       xcc09cc09<>+0(SB), Y3, Y3
-	VPMULHRSW    Y2, Y3, Y3
-	VPADDW       xcc09cc09<>+0(SB), Y5, Y5
-	VPMULHRSW    Y4, Y5, Y5
-	VPADDW       xdff8dff8<>+0(SB), Y3, Y3
-	VPMULHRSW    Y2, Y3, Y2
-	VPADDW       xdff8dff8<>+0(SB), Y5, Y3
-	VPMULHRSW    Y4, Y3, Y3
-	VPSLLW       $0x02, Y2, Y2
-	VPADDW       x7fff7fff<>+0(SB), Y2, Y2
-	VPSLLW       $0x02, Y3, Y3
-	VPADDW       x7fff7fff<>+0(SB), Y3, Y3
-	VPMULHRSW    Y2, Y2, Y2
-	VPMULHRSW    Y3, Y3, Y3
-	VPMULHRSW    Y2, Y2, Y2
-	VPMULHRSW    Y3, Y3, Y3
-	VXORPS       x7fff7fff<>+0(SB), Y2, Y2
+	VPMINUW      x1eff1eff<>+0(SB), Y2, Y2
+	VPMULHRSW    x00400040<>+0(SB), Y2, Y3
+	VPMULLW      x01010101<>+0(SB), Y3, Y3
+	VMOVUPS      tanhValuesLow<>+0(SB), Y4
+	VPSHUFB      Y3, Y4, Y4
+	VMOVUPS      tanhValuesHigh<>+0(SB), Y5
+	VPSHUFB      Y3, Y5, Y5
+	VMOVUPS      x00ff00ff<>+0(SB), Y6
+	VPBLENDVB    Y6, Y4, Y5, Y5
+	VMOVUPS      tanhRisesLow<>+0(SB), Y4
+	VPSHUFB      Y3, Y4, Y4
+	VMOVUPS      tanhRisesHigh<>+0(SB), Y6
+	VPSHUFB      Y3, Y6, Y3
+	VMOVUPS      x00ff00ff<>+0(SB), Y6
+	VPBLENDVB    Y6, Y4, Y3, Y3
+	VPSLLW       $0x07, Y2, Y2
+	VPMULHRSW    Y3, Y2, Y2
+	VPADDW       Y5, Y2, Y2
 	VPSRAW       $0x0f, Y1, Y1
-	VXORPS       Y1, Y2, Y2
-	VXORPS       x7fff7fff<>+0(SB), Y3, Y3
+	VXORPS       Y1, Y2, Y1
+	VPABSW       Y0, Y2
+	VPMINUW      x1eff1eff<>+0(SB), Y2, Y2
+	VPMULHRSW    x00400040<>+0(SB), Y2, Y3
+	VPMULLW      x01010101<>+0(SB), Y3, Y3
+	VMOVUPS      tanhValuesLow<>+0(SB), Y4
+	VPSHUFB      Y3, Y4, Y4
+	VMOVUPS      tanhValuesHigh<>+0(SB), Y5
+	VPSHUFB      Y3, Y5, Y5
+	VMOVUPS      x00ff00ff<>+0(SB), Y6
+	VPBLENDVB    Y6, Y4, Y5, Y5
+	VMOVUPS      tanhRisesLow<>+0(SB), Y4
+	VPSHUFB      Y3, Y4, Y4
+	VMOVUPS      tanhRisesHigh<>+0(SB), Y6
+	VPSHUFB      Y3, Y6, Y3
+	VMOVUPS      x00ff00ff<>+0(SB), Y6
+	VPBLENDVB    Y6, Y4, Y3, Y3
+	VPSLLW       $0x07, Y2, Y2
+	VPMULHRSW    Y3, Y2, Y2
+	VPADDW       Y5, Y2, Y2
 	VPSRAW       $0x0f, Y0, Y0
-	VXORPS       Y0, Y3, Y3
-	VPSRAW       $0x01, Y2, Y0
-	VPADDW       x40004000<>+0(SB), Y0, Y0
-	VPMULHRSW    Y0, Y3, Y0
+	VXORPS       Y0, Y2, Y0
+	VPSRAW       $0x01, Y1, Y1
+	VPADDW       x40004000<>+0(SB), Y1, Y1
+	VPMULHRSW    Y1, Y0, Y0
 	VPMULHRSW    x08000800<>+0(SB), Y0, Y1
 	VMOVUPS      Y1, (CX)
 	VPMULHRSW    x007f007f<>+0(SB), Y0, Y0
@@ -846,65 +974,45 @@ l16:
 	VZEROUPPER
 	RET
 
-DATA x1fff1fff<>+0(SB)/8, $0x1fff1fff1fff1fff
-DATA x1fff1fff<>+8(SB)/8, $0x1fff1fff1fff1fff
-DATA x1fff1fff<>+16(SB)/8, $0x1fff1fff1fff1fff
-DATA x1fff1fff<>+24(SB)/8, $0x1fff1fff1fff1fff
-DATA x1fff1fff<>+32(SB)/8, $0x1fff1fff1fff1fff
-DATA x1fff1fff<>+40(SB)/8, $0x1fff1fff1fff1fff
-DATA x1fff1fff<>+48(SB)/8, $0x1fff1fff1fff1fff
-DATA x1fff1fff<>+56(SB)/8, $0x1fff1fff1fff1fff
-GLOBL x1fff1fff<>(SB), RODATA|NOPTR, $64
+DATA x1eff1eff<>+0(SB)/8, $0x1eff1eff1eff1eff
+DATA x1eff1eff<>+8(SB)/8, $0x1eff1eff1eff1eff
+DATA x1eff1eff<>+16(SB)/8, $0x1eff1eff1eff1eff
+DATA x1eff1eff<>+24(SB)/8, $0x1eff1eff1eff1eff
+DATA x1eff1eff<>+32(SB)/8, $0x1eff1eff1eff1eff
+DATA x1eff1eff<>+40(SB)/8, $0x1eff1eff1eff1eff
+DATA x1eff1eff<>+48(SB)/8, $0x1eff1eff1eff1eff
+DATA x1eff1eff<>+56(SB)/8, $0x1eff1eff1eff1eff
+GLOBL x1eff1eff<>(SB), RODATA|NOPTR, $64
 
-DATA xbda3bda3<>+0(SB)/8, $0xbda3bda3bda3bda3
-DATA xbda3bda3<>+8(SB)/8, $0xbda3bda3bda3bda3
-DATA xbda3bda3<>+16(SB)/8, $0xbda3bda3bda3bda3
-DATA xbda3bda3<>+24(SB)/8, $0xbda3bda3bda3bda3
-DATA xbda3bda3<>+32(SB)/8, $0xbda3bda3bda3bda3
-DATA xbda3bda3<>+40(SB)/8, $0xbda3bda3bda3bda3
-DATA xbda3bda3<>+48(SB)/8, $0xbda3bda3bda3bda3
-DATA xbda3bda3<>+56(SB)/8, $0xbda3bda3bda3bda3
-GLOBL xbda3bda3<>(SB), RODATA|NOPTR, $64
+DATA x00400040<>+0(SB)/8, $0x0040004000400040
+DATA x00400040<>+8(SB)/8, $0x0040004000400040
+DATA x00400040<>+16(SB)/8, $0x0040004000400040
+DATA x00400040<>+24(SB)/8, $0x0040004000400040
+DATA x00400040<>+32(SB)/8, $0x0040004000400040
+DATA x00400040<>+40(SB)/8, $0x0040004000400040
+DATA x00400040<>+48(SB)/8, $0x0040004000400040
+DATA x00400040<>+56(SB)/8, $0x0040004000400040
+GLOBL x00400040<>(SB), RODATA|NOPTR, $64
 
-DATA x789e789e<>+0(SB)/8, $0x789e789e789e789e
-DATA x789e789e<>+8(SB)/8, $0x789e789e789e789e
-DATA x789e789e<>+16(SB)/8, $0x789e789e789e789e
-DATA x789e789e<>+24(SB)/8, $0x789e789e789e789e
-DATA x789e789e<>+32(SB)/8, $0x789e789e789e789e
-DATA x789e789e<>+40(SB)/8, $0x789e789e789e789e
-DATA x789e789e<>+48(SB)/8, $0x789e789e789e789e
-DATA x789e789e<>+56(SB)/8, $0x789e789e789e789e
-GLOBL x789e789e<>(SB), RODATA|NOPTR, $64
+DATA x01010101<>+0(SB)/8, $0x0101010101010101
+DATA x01010101<>+8(SB)/8, $0x0101010101010101
+DATA x01010101<>+16(SB)/8, $0x0101010101010101
+DATA x01010101<>+24(SB)/8, $0x0101010101010101
+DATA x01010101<>+32(SB)/8, $0x0101010101010101
+DATA x01010101<>+40(SB)/8, $0x0101010101010101
+DATA x01010101<>+48(SB)/8, $0x0101010101010101
+DATA x01010101<>+56(SB)/8, $0x0101010101010101
+GLOBL x01010101<>(SB), RODATA|NOPTR, $64
 
-DATA xcc09cc09<>+0(SB)/8, $0xcc09cc09cc09cc09
-DATA xcc09cc09<>+8(SB)/8, $0xcc09cc09cc09cc09
-DATA xcc09cc09<>+16(SB)/8, $0xcc09cc09cc09cc09
-DATA xcc09cc09<>+24(SB)/8, $0xcc09cc09cc09cc09
-DATA xcc09cc09<>+32(SB)/8, $0xcc09cc09cc09cc09
-DATA xcc09cc09<>+40(SB)/8, $0xcc09cc09cc09cc09
-DATA xcc09cc09<>+48(SB)/8, $0xcc09cc09cc09cc09
-DATA xcc09cc09<>+56(SB)/8, $0xcc09cc09cc09cc09
-GLOBL xcc09cc09<>(SB), RODATA|NOPTR, $64
-
-DATA xdff8dff8<>+0(SB)/8, $0xdff8dff8dff8dff8
-DATA xdff8dff8<>+8(SB)/8, $0xdff8dff8dff8dff8
-DATA xdff8dff8<>+16(SB)/8, $0xdff8dff8dff8dff8
-DATA xdff8dff8<>+24(SB)/8, $0xdff8dff8dff8dff8
-DATA xdff8dff8<>+32(SB)/8, $0xdff8dff8dff8dff8
-DATA xdff8dff8<>+40(SB)/8, $0xdff8dff8dff8dff8
-DATA xdff8dff8<>+48(SB)/8, $0xdff8dff8dff8dff8
-DATA xdff8dff8<>+56(SB)/8, $0xdff8dff8dff8dff8
-GLOBL xdff8dff8<>(SB), RODATA|NOPTR, $64
-
-DATA x7fff7fff<>+0(SB)/8, $0x7fff7fff7fff7fff
-DATA x7fff7fff<>+8(SB)/8, $0x7fff7fff7fff7fff
-DATA x7fff7fff<>+16(SB)/8, $0x7fff7fff7fff7fff
-DATA x7fff7fff<>+24(SB)/8, $0x7fff7fff7fff7fff
-DATA x7fff7fff<>+32(SB)/8, $0x7fff7fff7fff7fff
-DATA x7fff7fff<>+40(SB)/8, $0x7fff7fff7fff7fff
-DATA x7fff7fff<>+48(SB)/8, $0x7fff7fff7fff7fff
-DATA x7fff7fff<>+56(SB)/8, $0x7fff7fff7fff7fff
-GLOBL x7fff7fff<>(SB), RODATA|NOPTR, $64
+DATA x00ff00ff<>+0(SB)/8, $0x00ff00ff00ff00ff
+DATA x00ff00ff<>+8(SB)/8, $0x00ff00ff00ff00ff
+DATA x00ff00ff<>+16(SB)/8, $0x00ff00ff00ff00ff
+DATA x00ff00ff<>+24(SB)/8, $0x00ff00ff00ff00ff
+DATA x00ff00ff<>+32(SB)/8, $0x00ff00ff00ff00ff
+DATA x00ff00ff<>+40(SB)/8, $0x00ff00ff00ff00ff
+DATA x00ff00ff<>+48(SB)/8, $0x00ff00ff00ff00ff
+DATA x00ff00ff<>+56(SB)/8, $0x00ff00ff00ff00ff
+GLOBL x00ff00ff<>(SB), RODATA|NOPTR, $64
 
 DATA x40004000<>+0(SB)/8, $0x4000400040004000
 DATA x40004000<>+8(SB)/8, $0x4000400040004000
@@ -958,23 +1066,27 @@ TEXT ·squashAVX2(SB), NOSPLIT, $0-48
 l17:
 	VMOVUPS      (CX), Y0
 	VPABSW       Y0, Y1
-	VPMINUW      x1fff1fff<>+0(SB), Y1, Y1
-	VPSLLW       $0x02, Y1, Y1
-	VPMULHRSW    xbda3bda3<>+0(SB), Y1, Y2
-	VPADDW       x789e789e<>+0(SB), Y2, Y2
-	VPMULHRSW    Y1, Y2, Y2
-	VPADDW       xcc09cc09<>+0(SB), Y2, Y2
-	VPMULHRSW    Y1, Y2, Y2
-	VPADDW       xdff8dff8<>+0(SB), Y2, Y2
-	VPMULHRSW    Y1, Y2, Y1
-	VPSLLW       $0x02, Y1, Y1
-	VPADDW       x7fff7fff<>+0(SB), Y1, Y1
-	VPMULHRSW    Y1, Y1, Y1
-	VPMULHRSW    Y1, Y1, Y1
-	VXORPS       x7fff7fff<>+0(SB), Y1, Y1
+	VPMINUW      x1eff1eff<>+0(SB), Y1, Y1
+	VPMULHRSW    x00400040<>+0(SB), Y1, Y2
+	VPMULLW      x01010101<>+0(SB), Y2, Y2
+	VMOVUPS      tanhValuesLow<>+0(SB), Y3
+	VPSHUFB      Y2, Y3, Y3
+	VMOVUPS      tanhValuesHigh<>+0(SB), Y4
+	VPSHUFB      Y2, Y4, Y4
+	VMOVUPS      x00ff00ff<>+0(SB), Y5
+	VPBLENDVB    Y5, Y3, Y4, Y4
+	VMOVUPS      tanhRisesLow<>+0(SB), Y3
+	VPSHUFB      Y2, Y3, Y3
+	VMOVUPS      tanhRisesHigh<>+0(SB), Y5
+	VPSHUFB      Y2, Y5, Y2
+	VMOVUPS      x00ff00ff<>+0(SB), Y5
+	VPBLENDVB    Y5, Y3, Y2, Y2
+	VPSLLW       $0x07, Y1, Y1
+	VPMULHRSW    Y2, Y1, Y1
+	VPADDW       Y4, Y1, Y1
 	VPSRAW       $0x0f, Y0, Y0
-	VXORPS       Y0, Y1, Y1
-	VPMULHRSW    x007f007f<>+0(SB), Y1, Y0
+	VXORPS       Y0, Y1, Y0
+	VPMULHRSW    x007f007f<>+0(SB), Y0, Y0
 	VPADDW       x00800080<>+0(SB), Y0, Y0
 	VEXTRACTI128 $0x01, Y0, X1
 	VPACKUSWB    X1, X0, X1
@@ -2836,10 +2948,459 @@ TEXT ·cellAVX512(SB), NOSPLIT, $0-144
 	MOVQ R10, R11
 	LEAQ (R10)(DI*2), R10
 	ADDQ DI, R10
-	CMPQ SI, $0x00000040
+	CMPQ SI, $0x00000080
 	JL   l112
 
 l111:
+	PREFETCHT1 (BX)
+	PREFETCHT1 64(BX)
+	PREFETCHT1 128(BX)
+	PREFETCHT1 192(BX)
+	PREFETCHT1 256(BX)
+	PREFETCHT1 320(BX)
+	PREFETCHT1 384(BX)
+	PREFETCHT1 448(BX)
+	PREFETCHT1 512(BX)
+	PREFETCHT1 576(BX)
+	PREFETCHT1 640(BX)
+	PREFETCHT1 704(BX)
+	PREFETCHT1 768(BX)
+	PREFETCHT1 832(BX)
+	PREFETCHT1 896(BX)
+	PREFETCHT1 960(BX)
+	PREFETCHT1 1024(BX)
+	PREFETCHT1 1088(BX)
+	PREFETCHT1 1152(BX)
+	PREFETCHT1 1216(BX)
+	VMOVUPS    (R8)(DI*1), Z0
+	VPADDSW    (R10)(DI*1), Z0, Z0
+	VMOVUPS    64(R8)(DI*1), Z1
+	VPADDSW    64(R10)(DI*1), Z1, Z1
+	VMOVUPS    128(R8)(DI*1), Z2
+	VPADDSW    128(R10)(DI*1), Z2, Z2
+	VMOVUPS    192(R8)(DI*1), Z3
+	VPADDSW    192(R10)(DI*1), Z3, Z3
+	VPABSW     Z0, Z4
+	VPMINUW    x1eff1eff<>+0(SB), Z4, Z4
+	VPMULHRSW  x00400040<>+0(SB), Z4, Z5
+	VPERMW     tanhValues<>+0(SB), Z5, Z6
+	VPERMW     tanhRises<>+0(SB), Z5, Z5
+	VPSLLW     $0x07, Z4, Z4
+	VPMULHRSW  Z5, Z4, Z4
+	VPADDW     Z6, Z4, Z4
+	VPSRAW     $0x0f, Z0, Z0
+	VXORPS     Z0, Z4, Z0
+	VPABSW     Z1, Z4
+	VPMINUW    x1eff1eff<>+0(SB), Z4, Z4
+	VPMULHRSW  x00400040<>+0(SB), Z4, Z5
+	VPERMW     tanhValues<>+0(SB), Z5, Z6
+	VPERMW     tanhRises<>+0(SB), Z5, Z5
+	VPSLLW     $0x07, Z4, Z4
+	VPMULHRSW  Z5, Z4, Z4
+	VPADDW     Z6, Z4, Z4
+	VPSRAW     $0x0f, Z1, Z1
+	VXORPS     Z1, Z4, Z1
+	VPABSW     Z2, Z4
+	VPMINUW    x1eff1eff<>+0(SB), Z4, Z4
+	VPMULHRSW  x00400040<>+0(SB), Z4, Z5
+	VPERMW     tanhValues<>+0(SB), Z5, Z6
+	VPERMW     tanhRises<>+0(SB), Z5, Z5
+	VPSLLW     $0x07, Z4, Z4
+	VPMULHRSW  Z5, Z4, Z4
+	VPADDW     Z6, Z4, Z4
+	VPSRAW     $0x0f, Z2, Z2
+	VXORPS     Z2, Z4, Z2
+	VPABSW     Z3, Z4
+	VPMINUW    x1eff1eff<>+0(SB), Z4, Z4
+	VPMULHRSW  x00400040<>+0(SB), Z4, Z5
+	VPERMW     tanhValues<>+0(SB), Z5, Z6
+	VPERMW     tanhRises<>+0(SB), Z5, Z5
+	VPSLLW     $0x07, Z4, Z4
+	VPMULHRSW  Z5, Z4, Z4
+	VPADDW     Z6, Z4, Z4
+	VPSRAW     $0x0f, Z3, Z3
+	VXORPS     Z3, Z4, Z3
+	VMOVUPS    (R9), Z4
+	VPADDSW    (R11), Z4, Z4
+	VMOVUPS    64(R9), Z5
+	VPADDSW    64(R11), Z5, Z5
+	VMOVUPS    128(R9), Z6
+	VPADDSW    128(R11), Z6, Z6
+	VMOVUPS    192(R9), Z7
+	VPADDSW    192(R11), Z7, Z7
+	VPABSW     Z4, Z8
+	VPMINUW    x1eff1eff<>+0(SB), Z8, Z8
+	VPMULHRSW  x00400040<>+0(SB), Z8, Z9
+	VPERMW     tanhValues<>+0(SB), Z9, Z10
+	VPERMW     tanhRises<>+0(SB), Z9, Z9
+	VPSLLW     $0x07, Z8, Z8
+	VPMULHRSW  Z9, Z8, Z8
+	VPADDW     Z10, Z8, Z8
+	VPSRAW     $0x0f, Z4, Z4
+	VXORPS     Z4, Z8, Z4
+	VPABSW     Z5, Z8
+	VPMINUW    x1eff1eff<>+0(SB), Z8, Z8
+	VPMULHRSW  x00400040<>+0(SB), Z8, Z9
+	VPERMW     tanhValues<>+0(SB), Z9, Z10
+	VPERMW     tanhRises<>+0(SB), Z9, Z9
+	VPSLLW     $0x07, Z8, Z8
+	VPMULHRSW  Z9, Z8, Z8
+	VPADDW     Z10, Z8, Z8
+	VPSRAW     $0x0f, Z5, Z5
+	VXORPS     Z5, Z8, Z5
+	VPABSW     Z6, Z8
+	VPMINUW    x1eff1eff<>+0(SB), Z8, Z8
+	VPMULHRSW  x00400040<>+0(SB), Z8, Z9
+	VPERMW     tanhValues<>+0(SB), Z9, Z10
+	VPERMW     tanhRises<>+0(SB), Z9, Z9
+	VPSLLW     $0x07, Z8, Z8
+	VPMULHRSW  Z9, Z8, Z8
+	VPADDW     Z10, Z8, Z8
+	VPSRAW     $0x0f, Z6, Z6
+	VXORPS     Z6, Z8, Z6
+	VPABSW     Z7, Z8
+	VPMINUW    x1eff1eff<>+0(SB), Z8, Z8
+	VPMULHRSW  x00400040<>+0(SB), Z8, Z9
+	VPERMW     tanhValues<>+0(SB), Z9, Z10
+	VPERMW     tanhRises<>+0(SB), Z9, Z9
+	VPSLLW     $0x07, Z8, Z8
+	VPMULHRSW  Z9, Z8, Z8
+	VPADDW     Z10, Z8, Z8
+	VPSRAW     $0x0f, Z7, Z7
+	VXORPS     Z7, Z8, Z7
+	VPSRAW     $0x01, Z0, Z0
+	VPADDW     x40004000<>+0(SB), Z0, Z0
+	VPMULHRSW  (DX)(DI*1), Z0, Z0
+	VMOVUPS    Z0, (DX)(DI*1)
+	VPSRAW     $0x01, Z1, Z1
+	VPADDW     x40004000<>+0(SB), Z1, Z1
+	VPMULHRSW  64(DX)(DI*1), Z1, Z1
+	VMOVUPS    Z1, 64(DX)(DI*1)
+	VPSRAW     $0x01, Z2, Z2
+	VPADDW     x40004000<>+0(SB), Z2, Z2
+	VPMULHRSW  128(DX)(DI*1), Z2, Z2
+	VMOVUPS    Z2, 128(DX)(DI*1)
+	VPSRAW     $0x01, Z3, Z3
+	VPADDW     x40004000<>+0(SB), Z3, Z3
+	VPMULHRSW  192(DX)(DI*1), Z3, Z3
+	VMOVUPS    Z3, 192(DX)(DI*1)
+	VMOVUPS    (R8), Z8
+	VPADDSW    (R10), Z8, Z8
+	VMOVUPS    64(R8), Z9
+	VPADDSW    64(R10), Z9, Z9
+	VMOVUPS    128(R8), Z10
+	VPADDSW    128(R10), Z10, Z10
+	VMOVUPS    192(R8), Z11
+	VPADDSW    192(R10), Z11, Z11
+	VPABSW     Z8, Z12
+	VPMINUW    x1eff1eff<>+0(SB), Z12, Z12
+	VPMULHRSW  x00400040<>+0(SB), Z12, Z13
+	VPERMW     tanhValues<>+0(SB), Z13, Z14
+	VPERMW     tanhRises<>+0(SB), Z13, Z13
+	VPSLLW     $0x07, Z12, Z12
+	VPMULHRSW  Z13, Z12, Z12
+	VPADDW     Z14, Z12, Z12
+	VPSRAW     $0x0f, Z8, Z8
+	VXORPS     Z8, Z12, Z8
+	VPABSW     Z9, Z12
+	VPMINUW    x1eff1eff<>+0(SB), Z12, Z12
+	VPMULHRSW  x00400040<>+0(SB), Z12, Z13
+	VPERMW     tanhValues<>+0(SB), Z13, Z14
+	VPERMW     tanhRises<>+0(SB), Z13, Z13
+	VPSLLW     $0x07, Z12, Z12
+	VPMULHRSW  Z13, Z12, Z12
+	VPADDW     Z14, Z12, Z12
+	VPSRAW     $0x0f, Z9, Z9
+	VXORPS     Z9, Z12, Z9
+	VPABSW     Z10, Z12
+	VPMINUW    x1eff1eff<>+0(SB), Z12, Z12
+	VPMULHRSW  x00400040<>+0(SB), Z12, Z13
+	VPERMW     tanhValues<>+0(SB), Z13, Z14
+	VPERMW     tanhRises<>+0(SB), Z13, Z13
+	VPSLLW     $0x07, Z12, Z12
+	VPMULHRSW  Z13, Z12, Z12
+	VPADDW     Z14, Z12, Z12
+	VPSRAW     $0x0f, Z10, Z10
+	VXORPS     Z10, Z12, Z10
+	VPABSW     Z11, Z12
+	VPMINUW    x1eff1eff<>+0(SB), Z12, Z12
+	VPMULHRSW  x00400040<>+0(SB), Z12, Z13
+	VPERMW     tanhValues<>+0(SB), Z13, Z14
+	VPERMW     tanhRises<>+0(SB), Z13, Z13
+	VPSLLW     $0x07, Z12, Z12
+	VPMULHRSW  Z13, Z12, Z12
+	VPADDW     Z14, Z12, Z12
+	VPSRAW     $0x0f, Z11, Z11
+	VXORPS     Z11, Z12, Z11
+	VMOVUPS    (R9)(DI*1), Z12
+	VPADDSW    (R11)(DI*1), Z12, Z12
+	VMOVUPS    64(R9)(DI*1), Z13
+	VPADDSW    64(R11)(DI*1), Z13, Z13
+	VMOVUPS    128(R9)(DI*1), Z14
+	VPADDSW    128(R11)(DI*1), Z14, Z14
+	VMOVUPS    192(R9)(DI*1), Z15
+	VPADDSW    192(R11)(DI*1), Z15, Z15
+	VPABSW     Z12, Z16
+	VPMINUW    x1eff1eff<>+0(SB), Z16, Z16
+	VPMULHRSW  x00400040<>+0(SB), Z16, Z17
+	VPERMW     tanhValues<>+0(SB), Z17, Z18
+	VPERMW     tanhRises<>+0(SB), Z17, Z17
+	VPSLLW     $0x07, Z16, Z16
+	VPMULHRSW  Z17, Z16, Z16
+	VPADDW     Z18, Z16, Z16
+	VPSRAW     $0x0f, Z12, Z12
+	VXORPS     Z12, Z16, Z12
+	VPABSW     Z13, Z16
+	VPMINUW    x1eff1eff<>+0(SB), Z16, Z16
+	VPMULHRSW  x00400040<>+0(SB), Z16, Z17
+	VPERMW     tanhValues<>+0(SB), Z17, Z18
+	VPERMW     tanhRises<>+0(SB), Z17, Z17
+	VPSLLW     $0x07, Z16, Z16
+	VPMULHRSW  Z17, Z16, Z16
+	VPADDW     Z18, Z16, Z16
+	VPSRAW     $0x0f, Z13, Z13
+	VXORPS     Z13, Z16, Z13
+	VPABSW     Z14, Z16
+	VPMINUW    x1eff1eff<>+0(SB), Z16, Z16
+	VPMULHRSW  x00400040<>+0(SB), Z16, Z17
+	VPERMW     tanhValues<>+0(SB), Z17, Z18
+	VPERMW     tanhRises<>+0(SB), Z17, Z17
+	VPSLLW     $0x07, Z16, Z16
+	VPMULHRSW  Z17, Z16, Z16
+	VPADDW     Z18, Z16, Z16
+	VPSRAW     $0x0f, Z14, Z14
+	VXORPS     Z14, Z16, Z14
+	VPABSW     Z15, Z16
+	VPMINUW    x1eff1eff<>+0(SB), Z16, Z16
+	VPMULHRSW  x00400040<>+0(SB), Z16, Z17
+	VPERMW     tanhValues<>+0(SB), Z17, Z18
+	VPERMW     tanhRises<>+0(SB), Z17, Z17
+	VPSLLW     $0x07, Z16, Z16
+	VPMULHRSW  Z17, Z16, Z16
+	VPADDW     Z18, Z16, Z16
+	VPSRAW     $0x0f, Z15, Z15
+	VXORPS     Z15, Z16, Z15
+	VPSRAW     $0x01, Z4, Z4
+	VPADDW     x40004000<>+0(SB), Z4, Z4
+	VPMULHRSW  Z4, Z8, Z4
+	VPMULHRSW  x08000800<>+0(SB), Z4, Z4
+	VPSRAW     $0x01, Z5, Z5
+	VPADDW     x40004000<>+0(SB), Z5, Z5
+	VPMULHRSW  Z5, Z9, Z5
+	VPMULHRSW  x08000800<>+0(SB), Z5, Z5
+	VPSRAW     $0x01, Z6, Z6
+	VPADDW     x40004000<>+0(SB), Z6, Z6
+	VPMULHRSW  Z6, Z10, Z6
+	VPMULHRSW  x08000800<>+0(SB), Z6, Z6
+	VPSRAW     $0x01, Z7, Z7
+	VPADDW     x40004000<>+0(SB), Z7, Z7
+	VPMULHRSW  Z7, Z11, Z7
+	VPMULHRSW  x08000800<>+0(SB), Z7, Z7
+	VPABSW     Z0, Z8
+	VPMINUW    x1eff1eff<>+0(SB), Z8, Z8
+	VPMULHRSW  x00400040<>+0(SB), Z8, Z9
+	VPERMW     tanhValues<>+0(SB), Z9, Z10
+	VPERMW     tanhRises<>+0(SB), Z9, Z9
+	VPSLLW     $0x07, Z8, Z8
+	VPMULHRSW  Z9, Z8, Z8
+	VPADDW     Z10, Z8, Z8
+	VPSRAW     $0x0f, Z0, Z0
+	VXORPS     Z0, Z8, Z0
+	VPABSW     Z1, Z8
+	VPMINUW    x1eff1eff<>+0(SB), Z8, Z8
+	VPMULHRSW  x00400040<>+0(SB), Z8, Z9
+	VPERMW     tanhValues<>+0(SB), Z9, Z10
+	VPERMW     tanhRises<>+0(SB), Z9, Z9
+	VPSLLW     $0x07, Z8, Z8
+	VPMULHRSW  Z9, Z8, Z8
+	VPADDW     Z10, Z8, Z8
+	VPSRAW     $0x0f, Z1, Z1
+	VXORPS     Z1, Z8, Z1
+	VPABSW     Z2, Z8
+	VPMINUW    x1eff1eff<>+0(SB), Z8, Z8
+	VPMULHRSW  x00400040<>+0(SB), Z8, Z9
+	VPERMW     tanhValues<>+0(SB), Z9, Z10
+	VPERMW     tanhRises<>+0(SB), Z9, Z9
+	VPSLLW     $0x07, Z8, Z8
+	VPMULHRSW  Z9, Z8, Z8
+	VPADDW     Z10, Z8, Z8
+	VPSRAW     $0x0f, Z2, Z2
+	VXORPS     Z2, Z8, Z2
+	VPABSW     Z3, Z8
+	VPMINUW    x1eff1eff<>+0(SB), Z8, Z8
+	VPMULHRSW  x00400040<>+0(SB), Z8, Z9
+	VPERMW     tanhValues<>+0(SB), Z9, Z10
+	VPERMW     tanhRises<>+0(SB), Z9, Z9
+	VPSLLW     $0x07, Z8, Z8
+	VPMULHRSW  Z9, Z8, Z8
+	VPADDW     Z10, Z8, Z8
+	VPSRAW     $0x0f, Z3, Z3
+	VXORPS     Z3, Z8, Z3
+	VPSRAW     $0x01, Z12, Z8
+	VPADDW     x40004000<>+0(SB), Z8, Z8
+	VPMULHRSW  (DX), Z8, Z8
+	VPMULHRSW  x08000800<>+0(SB), Z0, Z0
+	VPADDW     Z4, Z0, Z0
+	VPADDSW    Z8, Z0, Z0
+	VMOVUPS    Z0, (DX)
+	VPSRAW     $0x01, Z13, Z4
+	VPADDW     x40004000<>+0(SB), Z4, Z4
+	VPMULHRSW  64(DX), Z4, Z4
+	VPMULHRSW  x08000800<>+0(SB), Z1, Z1
+	VPADDW     Z5, Z1, Z1
+	VPADDSW    Z4, Z1, Z1
+	VMOVUPS    Z1, 64(DX)
+	VPSRAW     $0x01, Z14, Z4
+	VPADDW     x40004000<>+0(SB), Z4, Z4
+	VPMULHRSW  128(DX), Z4, Z4
+	VPMULHRSW  x08000800<>+0(SB), Z2, Z2
+	VPADDW     Z6, Z2, Z2
+	VPADDSW    Z4, Z2, Z2
+	VMOVUPS    Z2, 128(DX)
+	VPSRAW     $0x01, Z15, Z4
+	VPADDW     x40004000<>+0(SB), Z4, Z4
+	VPMULHRSW  192(DX), Z4, Z4
+	VPMULHRSW  x08000800<>+0(SB), Z3, Z3
+	VPADDW     Z7, Z3, Z3
+	VPADDSW    Z4, Z3, Z3
+	VMOVUPS    Z3, 192(DX)
+	VMOVUPS    (R9)(DI*2), Z4
+	VPADDSW    (R11)(DI*2), Z4, Z4
+	VMOVUPS    64(R9)(DI*2), Z5
+	VPADDSW    64(R11)(DI*2), Z5, Z5
+	VMOVUPS    128(R9)(DI*2), Z6
+	VPADDSW    128(R11)(DI*2), Z6, Z6
+	VMOVUPS    192(R9)(DI*2), Z7
+	VPADDSW    192(R11)(DI*2), Z7, Z7
+	VPABSW     Z4, Z8
+	VPMINUW    x1eff1eff<>+0(SB), Z8, Z8
+	VPMULHRSW  x00400040<>+0(SB), Z8, Z9
+	VPERMW     tanhValues<>+0(SB), Z9, Z10
+	VPERMW     tanhRises<>+0(SB), Z9, Z9
+	VPSLLW     $0x07, Z8, Z8
+	VPMULHRSW  Z9, Z8, Z8
+	VPADDW     Z10, Z8, Z8
+	VPSRAW     $0x0f, Z4, Z4
+	VXORPS     Z4, Z8, Z4
+	VPABSW     Z5, Z8
+	VPMINUW    x1eff1eff<>+0(SB), Z8, Z8
+	VPMULHRSW  x00400040<>+0(SB), Z8, Z9
+	VPERMW     tanhValues<>+0(SB), Z9, Z10
+	VPERMW     tanhRises<>+0(SB), Z9, Z9
+	VPSLLW     $0x07, Z8, Z8
+	VPMULHRSW  Z9, Z8, Z8
+	VPADDW     Z10, Z8, Z8
+	VPSRAW     $0x0f, Z5, Z5
+	VXORPS     Z5, Z8, Z5
+	VPABSW     Z6, Z8
+	VPMINUW    x1eff1eff<>+0(SB), Z8, Z8
+	VPMULHRSW  x00400040<>+0(SB), Z8, Z9
+	VPERMW     tanhValues<>+0(SB), Z9, Z10
+	VPERMW     tanhRises<>+0(SB), Z9, Z9
+	VPSLLW     $0x07, Z8, Z8
+	VPMULHRSW  Z9, Z8, Z8
+	VPADDW     Z10, Z8, Z8
+	VPSRAW     $0x0f, Z6, Z6
+	VXORPS     Z6, Z8, Z6
+	VPABSW     Z7, Z8
+	VPMINUW    x1eff1eff<>+0(SB), Z8, Z8
+	VPMULHRSW  x00400040<>+0(SB), Z8, Z9
+	VPERMW     tanhValues<>+0(SB), Z9, Z10
+	VPERMW     tanhRises<>+0(SB), Z9, Z9
+	VPSLLW     $0x07, Z8, Z8
+	VPMULHRSW  Z9, Z8, Z8
+	VPADDW     Z10, Z8, Z8
+	VPSRAW     $0x0f, Z7, Z7
+	VXORPS     Z7, Z8, Z7
+	VPABSW     Z0, Z8
+	VPMINUW    x1eff1eff<>+0(SB), Z8, Z8
+	VPMULHRSW  x00400040<>+0(SB), Z8, Z9
+	VPERMW     tanhValues<>+0(SB), Z9, Z10
+	VPERMW     tanhRises<>+0(SB), Z9, Z9
+	VPSLLW     $0x07, Z8, Z8
+	VPMULHRSW  Z9, Z8, Z8
+	VPADDW     Z10, Z8, Z8
+	VPSRAW     $0x0f, Z0, Z0
+	VXORPS     Z0, Z8, Z0
+	VPABSW     Z1, Z8
+	VPMINUW    x1eff1eff<>+0(SB), Z8, Z8
+	VPMULHRSW  x00400040<>+0(SB), Z8, Z9
+	VPERMW     tanhValues<>+0(SB), Z9, Z10
+	VPERMW     tanhRises<>+0(SB), Z9, Z9
+	VPSLLW     $0x07, Z8, Z8
+	VPMULHRSW  Z9, Z8, Z8
+	VPADDW     Z10, Z8, Z8
+	VPSRAW     $0x0f, Z1, Z1
+	VXORPS     Z1, Z8, Z1
+	VPABSW     Z2, Z8
+	VPMINUW    x1eff1eff<>+0(SB), Z8, Z8
+	VPMULHRSW  x00400040<>+0(SB), Z8, Z9
+	VPERMW     tanhValues<>+0(SB), Z9, Z10
+	VPERMW     tanhRises<>+0(SB), Z9, Z9
+	VPSLLW     $0x07, Z8, Z8
+	VPMULHRSW  Z9, Z8, Z8
+	VPADDW     Z10, Z8, Z8
+	VPSRAW     $0x0f, Z2, Z2
+	VXORPS     Z2, Z8, Z2
+	VPABSW     Z3, Z8
+	VPMINUW    x1eff1eff<>+0(SB), Z8, Z8
+	VPMULHRSW  x00400040<>+0(SB), Z8, Z9
+	VPERMW     tanhValues<>+0(SB), Z9, Z10
+	VPERMW     tanhRises<>+0(SB), Z9, Z9
+	VPSLLW     $0x07, Z8, Z8
+	VPMULHRSW  Z9, Z8, Z8
+	VPADDW     Z10, Z8, Z8
+	VPSRAW     $0x0f, Z3, Z3
+	VXORPS     Z3, Z8, Z3
+	VPSRAW     $0x01, Z4, Z4
+	VPADDW     x40004000<>+0(SB), Z4, Z4
+	VPMULHRSW  Z4, Z0, Z0
+	VPMULHRSW  x08000800<>+0(SB), Z0, Z4
+	VMOVUPS    Z4, (CX)
+	VPMULHRSW  x007f007f<>+0(SB), Z0, Z0
+	VPADDW     x00800080<>+0(SB), Z0, Z0
+	VPMOVUSWB  Z0, (AX)
+	VPSRAW     $0x01, Z5, Z0
+	VPADDW     x40004000<>+0(SB), Z0, Z0
+	VPMULHRSW  Z0, Z1, Z0
+	VPMULHRSW  x08000800<>+0(SB), Z0, Z1
+	VMOVUPS    Z1, 64(CX)
+	VPMULHRSW  x007f007f<>+0(SB), Z0, Z0
+	VPADDW     x00800080<>+0(SB), Z0, Z0
+	VPMOVUSWB  Z0, 32(AX)
+	VPSRAW     $0x01, Z6, Z0
+	VPADDW     x40004000<>+0(SB), Z0, Z0
+	VPMULHRSW  Z0, Z2, Z0
+	VPMULHRSW  x08000800<>+0(SB), Z0, Z1
+	VMOVUPS    Z1, 128(CX)
+	VPMULHRSW  x007f007f<>+0(SB), Z0, Z0
+	VPADDW     x00800080<>+0(SB), Z0, Z0
+	VPMOVUSWB  Z0, 64(AX)
+	VPSRAW     $0x01, Z7, Z0
+	VPADDW     x40004000<>+0(SB), Z0, Z0
+	VPMULHRSW  Z0, Z3, Z0
+	VPMULHRSW  x08000800<>+0(SB), Z0, Z1
+	VMOVUPS    Z1, 192(CX)
+	VPMULHRSW  x007f007f<>+0(SB), Z0, Z0
+	VPADDW     x00800080<>+0(SB), Z0, Z0
+	VPMOVUSWB  Z0, 96(AX)
+	ADDQ       $0x00000100, CX
+	ADDQ       $0x00000100, DX
+	ADDQ       $0x00000080, AX
+	ADDQ       $0x00000500, BX
+	ADDQ       $0x00000100, R9
+	ADDQ       $0x00000100, R8
+	ADDQ       $0x00000100, R11
+	ADDQ       $0x00000100, R10
+	SUBQ       $0x00000080, SI
+	CMPQ       SI, $0x00000080
+	JGE        l111
+
+l112:
+	CMPQ SI, $0x00000040
+	JL   l114
+
+l113:
 	PREFETCHT1 (BX)
 	PREFETCHT1 64(BX)
 	PREFETCHT1 128(BX)
@@ -2854,301 +3415,203 @@ l111:
 	VPADDSW    (R10)(DI*1), Z0, Z0
 	VMOVUPS    64(R8)(DI*1), Z1
 	VPADDSW    64(R10)(DI*1), Z1, Z1
+	VPABSW     Z0, Z2
+	VPMINUW    x1eff1eff<>+0(SB), Z2, Z2
+	VPMULHRSW  x00400040<>+0(SB), Z2, Z3
+	VPERMW     tanhValues<>+0(SB), Z3, Z4
+	VPERMW     tanhRises<>+0(SB), Z3, Z3
+	VPSLLW     $0x07, Z2, Z2
+	VPMULHRSW  Z3, Z2, Z2
+	VPADDW     Z4, Z2, Z2
+	VPSRAW     $0x0f, Z0, Z0
+	VXORPS     Z0, Z2, Z0
+	VPABSW     Z1, Z2
+	VPMINUW    x1eff1eff<>+0(SB), Z2, Z2
+	VPMULHRSW  x00400040<>+0(SB), Z2, Z3
+	VPERMW     tanhValues<>+0(SB), Z3, Z4
+	VPERMW     tanhRises<>+0(SB), Z3, Z3
+	VPSLLW     $0x07, Z2, Z2
+	VPMULHRSW  Z3, Z2, Z2
+	VPADDW     Z4, Z2, Z2
+	VPSRAW     $0x0f, Z1, Z1
+	VXORPS     Z1, Z2, Z1
 	VMOVUPS    (R9), Z2
 	VPADDSW    (R11), Z2, Z2
 	VMOVUPS    64(R9), Z3
 	VPADDSW    64(R11), Z3, Z3
-	VPABSW     Z0, Z4
-	VPMINUW    x1fff1fff<>+0(SB), Z4, Z4
-	VPSLLW     $0x02, Z4, Z4
-	VPMULHRSW  xbda3bda3<>+0(SB), Z4, Z5
-	VPABSW     Z1, Z6
-	VPMINUW    x1fff1fff<>+0(SB), Z6, Z6
-	VPSLLW     $0x02, Z6, Z6
-	VPMULHRSW  xbda3bda3<>+0(SB), Z6, Z7
-	VPABSW     Z2, Z8
-	VPMINUW    x1fff1fff<>+0(SB), Z8, Z8
-	VPSLLW     $0x02, Z8, Z8
-	VPMULHRSW  xbda3bda3<>+0(SB), Z8, Z9
-	VPABSW     Z3, Z10
-	VPMINUW    x1fff1fff<>+0(SB), Z10, Z10
-	VPSLLW     $0x02, Z10, Z10
-	VPMULHRSW  xbda3bda3<>+0(SB), Z10, Z11
-	VPADDW     x789e789e<>+0(SB), Z5, Z5
-	VPMULHRSW  Z4, Z5, Z5
-	VPADDW     x789e789e<>+0(SB), Z7, Z7
-	VPMULHRSW  Z6, Z7, Z7
-	VPADDW     x789e789e<>+0(SB), Z9, Z9
-	VPMULHRSW  Z8, Z9, Z9
-	VPADDW     x789e789e<>+0(SB), Z11, Z11
-	VPMULHRSW  Z10, Z11, Z11
-	VPADDW     xcc09cc09<>+0(SB), Z5, Z5
-	VPMULHRSW  Z4, Z5, Z5
-	VPADDW     xcc09cc09<>+0(SB), Z7, Z7
-	VPMULHRSW  Z6, Z7, Z7
-	VPADDW     xcc09cc09<>+0(SB), Z9, Z9
-	VPMULHRSW  Z8, Z9, Z9
-	VPADDW     xcc09cc09<>+0(SB), Z11, Z11
-	VPMULHRSW  Z10, Z11, Z11
-	VPADDW     xdff8dff8<>+0(SB), Z5, Z5
-	VPMULHRSW  Z4, Z5, Z4
-	VPADDW     xdff8dff8<>+0(SB), Z7, Z5
-	VPMULHRSW  Z6, Z5, Z5
-	VPADDW     xdff8dff8<>+0(SB), Z9, Z6
-	VPMULHRSW  Z8, Z6, Z6
-	VPADDW     xdff8dff8<>+0(SB), Z11, Z7
-	VPMULHRSW  Z10, Z7, Z7
-	VPSLLW     $0x02, Z4, Z4
-	VPADDW     x7fff7fff<>+0(SB), Z4, Z4
-	VPSLLW     $0x02, Z5, Z5
-	VPADDW     x7fff7fff<>+0(SB), Z5, Z5
-	VPSLLW     $0x02, Z6, Z6
-	VPADDW     x7fff7fff<>+0(SB), Z6, Z6
-	VPSLLW     $0x02, Z7, Z7
-	VPADDW     x7fff7fff<>+0(SB), Z7, Z7
-	VPMULHRSW  Z4, Z4, Z4
-	VPMULHRSW  Z5, Z5, Z5
-	VPMULHRSW  Z6, Z6, Z6
-	VPMULHRSW  Z7, Z7, Z7
-	VPMULHRSW  Z4, Z4, Z4
-	VPMULHRSW  Z5, Z5, Z5
-	VPMULHRSW  Z6, Z6, Z6
-	VPMULHRSW  Z7, Z7, Z7
-	VXORPS     x7fff7fff<>+0(SB), Z4, Z4
-	VPSRAW     $0x0f, Z0, Z0
-	VXORPS     Z0, Z4, Z4
-	VXORPS     x7fff7fff<>+0(SB), Z5, Z5
-	VPSRAW     $0x0f, Z1, Z0
-	VXORPS     Z0, Z5, Z5
-	VXORPS     x7fff7fff<>+0(SB), Z6, Z6
-	VPSRAW     $0x0f, Z2, Z0
-	VXORPS     Z0, Z6, Z6
-	VXORPS     x7fff7fff<>+0(SB), Z7, Z7
-	VPSRAW     $0x0f, Z3, Z0
-	VXORPS     Z0, Z7, Z7
-	VPSRAW     $0x01, Z4, Z0
+	VPABSW     Z2, Z4
+	VPMINUW    x1eff1eff<>+0(SB), Z4, Z4
+	VPMULHRSW  x00400040<>+0(SB), Z4, Z5
+	VPERMW     tanhValues<>+0(SB), Z5, Z6
+	VPERMW     tanhRises<>+0(SB), Z5, Z5
+	VPSLLW     $0x07, Z4, Z4
+	VPMULHRSW  Z5, Z4, Z4
+	VPADDW     Z6, Z4, Z4
+	VPSRAW     $0x0f, Z2, Z2
+	VXORPS     Z2, Z4, Z2
+	VPABSW     Z3, Z4
+	VPMINUW    x1eff1eff<>+0(SB), Z4, Z4
+	VPMULHRSW  x00400040<>+0(SB), Z4, Z5
+	VPERMW     tanhValues<>+0(SB), Z5, Z6
+	VPERMW     tanhRises<>+0(SB), Z5, Z5
+	VPSLLW     $0x07, Z4, Z4
+	VPMULHRSW  Z5, Z4, Z4
+	VPADDW     Z6, Z4, Z4
+	VPSRAW     $0x0f, Z3, Z3
+	VXORPS     Z3, Z4, Z3
+	VPSRAW     $0x01, Z0, Z0
 	VPADDW     x40004000<>+0(SB), Z0, Z0
 	VPMULHRSW  (DX)(DI*1), Z0, Z0
 	VMOVUPS    Z0, (DX)(DI*1)
-	VPSRAW     $0x01, Z5, Z1
+	VPSRAW     $0x01, Z1, Z1
 	VPADDW     x40004000<>+0(SB), Z1, Z1
 	VPMULHRSW  64(DX)(DI*1), Z1, Z1
 	VMOVUPS    Z1, 64(DX)(DI*1)
-	VMOVUPS    (R8), Z2
-	VPADDSW    (R10), Z2, Z2
-	VMOVUPS    64(R8), Z3
-	VPADDSW    64(R10), Z3, Z3
-	VMOVUPS    (R9)(DI*1), Z4
-	VPADDSW    (R11)(DI*1), Z4, Z4
-	VMOVUPS    64(R9)(DI*1), Z5
-	VPADDSW    64(R11)(DI*1), Z5, Z5
-	VPABSW     Z2, Z8
-	VPMINUW    x1fff1fff<>+0(SB), Z8, Z8
-	VPSLLW     $0x02, Z8, Z8
-	VPMULHRSW  xbda3bda3<>+0(SB), Z8, Z9
-	VPABSW     Z3, Z10
-	VPMINUW    x1fff1fff<>+0(SB), Z10, Z10
-	VPSLLW     $0x02, Z10, Z10
-	VPMULHRSW  xbda3bda3<>+0(SB), Z10, Z11
-	VPABSW     Z4, Z12
-	VPMINUW    x1fff1fff<>+0(SB), Z12, Z12
-	VPSLLW     $0x02, Z12, Z12
-	VPMULHRSW  xbda3bda3<>+0(SB), Z12, Z13
-	VPABSW     Z5, Z14
-	VPMINUW    x1fff1fff<>+0(SB), Z14, Z14
-	VPSLLW     $0x02, Z14, Z14
-	VPMULHRSW  xbda3bda3<>+0(SB), Z14, Z15
-	VPADDW     x789e789e<>+0(SB), Z9, Z9
-	VPMULHRSW  Z8, Z9, Z9
-	VPADDW     x789e789e<>+0(SB), Z11, Z11
-	VPMULHRSW  Z10, Z11, Z11
-	VPADDW     x789e789e<>+0(SB), Z13, Z13
-	VPMULHRSW  Z12, Z13, Z13
-	VPADDW     x789e789e<>+0(SB), Z15, Z15
-	VPMULHRSW  Z14, Z15, Z15
-	VPADDW     xcc09cc09<>+0(SB), Z9, Z9
-	VPMULHRSW  Z8, Z9, Z9
-	VPADDW     xcc09cc09<>+0(SB), Z11, Z11
-	VPMULHRSW  Z10, Z11, Z11
-	VPADDW     xcc09cc09<>+0(SB), Z13, Z13
-	VPMULHRSW  Z12, Z13, Z13
-	VPADDW     xcc09cc09<>+0(SB), Z15, Z15
-	VPMULHRSW  Z14, Z15, Z15
-	VPADDW     xdff8dff8<>+0(SB), Z9, Z9
-	VPMULHRSW  Z8, Z9, Z8
-	VPADDW     xdff8dff8<>+0(SB), Z11, Z9
-	VPMULHRSW  Z10, Z9, Z9
-	VPADDW     xdff8dff8<>+0(SB), Z13, Z10
-	VPMULHRSW  Z12, Z10, Z10
-	VPADDW     xdff8dff8<>+0(SB), Z15, Z11
-	VPMULHRSW  Z14, Z11, Z11
-	VPSLLW     $0x02, Z8, Z8
-	VPADDW     x7fff7fff<>+0(SB), Z8, Z8
-	VPSLLW     $0x02, Z9, Z9
-	VPADDW     x7fff7fff<>+0(SB), Z9, Z9
-	VPSLLW     $0x02, Z10, Z10
-	VPADDW     x7fff7fff<>+0(SB), Z10, Z10
-	VPSLLW     $0x02, Z11, Z11
-	VPADDW     x7fff7fff<>+0(SB), Z11, Z11
-	VPMULHRSW  Z8, Z8, Z8
-	VPMULHRSW  Z9, Z9, Z9
-	VPMULHRSW  Z10, Z10, Z10
-	VPMULHRSW  Z11, Z11, Z11
-	VPMULHRSW  Z8, Z8, Z8
-	VPMULHRSW  Z9, Z9, Z9
-	VPMULHRSW  Z10, Z10, Z10
-	VPMULHRSW  Z11, Z11, Z11
-	VXORPS     x7fff7fff<>+0(SB), Z8, Z8
-	VPSRAW     $0x0f, Z2, Z2
-	VXORPS     Z2, Z8, Z8
-	VXORPS     x7fff7fff<>+0(SB), Z9, Z9
-	VPSRAW     $0x0f, Z3, Z2
-	VXORPS     Z2, Z9, Z9
-	VXORPS     x7fff7fff<>+0(SB), Z10, Z10
-	VPSRAW     $0x0f, Z4, Z2
-	VXORPS     Z2, Z10, Z10
-	VXORPS     x7fff7fff<>+0(SB), Z11, Z11
-	VPSRAW     $0x0f, Z5, Z2
-	VXORPS     Z2, Z11, Z11
-	VPSRAW     $0x01, Z6, Z2
+	VMOVUPS    (R8), Z4
+	VPADDSW    (R10), Z4, Z4
+	VMOVUPS    64(R8), Z5
+	VPADDSW    64(R10), Z5, Z5
+	VPABSW     Z4, Z6
+	VPMINUW    x1eff1eff<>+0(SB), Z6, Z6
+	VPMULHRSW  x00400040<>+0(SB), Z6, Z7
+	VPERMW     tanhValues<>+0(SB), Z7, Z8
+	VPERMW     tanhRises<>+0(SB), Z7, Z7
+	VPSLLW     $0x07, Z6, Z6
+	VPMULHRSW  Z7, Z6, Z6
+	VPADDW     Z8, Z6, Z6
+	VPSRAW     $0x0f, Z4, Z4
+	VXORPS     Z4, Z6, Z4
+	VPABSW     Z5, Z6
+	VPMINUW    x1eff1eff<>+0(SB), Z6, Z6
+	VPMULHRSW  x00400040<>+0(SB), Z6, Z7
+	VPERMW     tanhValues<>+0(SB), Z7, Z8
+	VPERMW     tanhRises<>+0(SB), Z7, Z7
+	VPSLLW     $0x07, Z6, Z6
+	VPMULHRSW  Z7, Z6, Z6
+	VPADDW     Z8, Z6, Z6
+	VPSRAW     $0x0f, Z5, Z5
+	VXORPS     Z5, Z6, Z5
+	VMOVUPS    (R9)(DI*1), Z6
+	VPADDSW    (R11)(DI*1), Z6, Z6
+	VMOVUPS    64(R9)(DI*1), Z7
+	VPADDSW    64(R11)(DI*1), Z7, Z7
+	VPABSW     Z6, Z8
+	VPMINUW    x1eff1eff<>+0(SB), Z8, Z8
+	VPMULHRSW  x00400040<>+0(SB), Z8, Z9
+	VPERMW     tanhValues<>+0(SB), Z9, Z10
+	VPERMW     tanhRises<>+0(SB), Z9, Z9
+	VPSLLW     $0x07, Z8, Z8
+	VPMULHRSW  Z9, Z8, Z8
+	VPADDW     Z10, Z8, Z8
+	VPSRAW     $0x0f, Z6, Z6
+	VXORPS     Z6, Z8, Z6
+	VPABSW     Z7, Z8
+	VPMINUW    x1eff1eff<>+0(SB), Z8, Z8
+	VPMULHRSW  x00400040<>+0(SB), Z8, Z9
+	VPERMW     tanhValues<>+0(SB), Z9, Z10
+	VPERMW     tanhRises<>+0(SB), Z9, Z9
+	VPSLLW     $0x07, Z8, Z8
+	VPMULHRSW  Z9, Z8, Z8
+	VPADDW     Z10, Z8, Z8
+	VPSRAW     $0x0f, Z7, Z7
+	VXORPS     Z7, Z8, Z7
+	VPSRAW     $0x01, Z2, Z2
 	VPADDW     x40004000<>+0(SB), Z2, Z2
-	VPMULHRSW  Z2, Z8, Z2
+	VPMULHRSW  Z2, Z4, Z2
 	VPMULHRSW  x08000800<>+0(SB), Z2, Z2
-	VPSRAW     $0x01, Z7, Z3
+	VPSRAW     $0x01, Z3, Z3
 	VPADDW     x40004000<>+0(SB), Z3, Z3
-	VPMULHRSW  Z3, Z9, Z3
+	VPMULHRSW  Z3, Z5, Z3
 	VPMULHRSW  x08000800<>+0(SB), Z3, Z3
 	VPABSW     Z0, Z4
-	VPMINUW    x1fff1fff<>+0(SB), Z4, Z4
-	VPSLLW     $0x02, Z4, Z4
-	VPMULHRSW  xbda3bda3<>+0(SB), Z4, Z5
-	VPABSW     Z1, Z6
-	VPMINUW    x1fff1fff<>+0(SB), Z6, Z6
-	VPSLLW     $0x02, Z6, Z6
-	VPMULHRSW  xbda3bda3<>+0(SB), Z6, Z7
-	VPADDW     x789e789e<>+0(SB), Z5, Z5
-	VPMULHRSW  Z4, Z5, Z5
-	VPADDW     x789e789e<>+0(SB), Z7, Z7
-	VPMULHRSW  Z6, Z7, Z7
-	VPADDW     xcc09cc09<>+0(SB), Z5, Z5
-	VPMULHRSW  Z4, Z5, Z5
-	VPADDW     xcc09cc09<>+0(SB), Z7, Z7
-	VPMULHRSW  Z6, Z7, Z7
-	VPADDW     xdff8dff8<>+0(SB), Z5, Z5
-	VPMULHRSW  Z4, Z5, Z4
-	VPADDW     xdff8dff8<>+0(SB), Z7, Z5
-	VPMULHRSW  Z6, Z5, Z5
-	VPSLLW     $0x02, Z4, Z4
-	VPADDW     x7fff7fff<>+0(SB), Z4, Z4
-	VPSLLW     $0x02, Z5, Z5
-	VPADDW     x7fff7fff<>+0(SB), Z5, Z5
-	VPMULHRSW  Z4, Z4, Z4
-	VPMULHRSW  Z5, Z5, Z5
-	VPMULHRSW  Z4, Z4, Z4
-	VPMULHRSW  Z5, Z5, Z5
-	VXORPS     x7fff7fff<>+0(SB), Z4, Z4
+	VPMINUW    x1eff1eff<>+0(SB), Z4, Z4
+	VPMULHRSW  x00400040<>+0(SB), Z4, Z5
+	VPERMW     tanhValues<>+0(SB), Z5, Z8
+	VPERMW     tanhRises<>+0(SB), Z5, Z5
+	VPSLLW     $0x07, Z4, Z4
+	VPMULHRSW  Z5, Z4, Z4
+	VPADDW     Z8, Z4, Z4
 	VPSRAW     $0x0f, Z0, Z0
-	VXORPS     Z0, Z4, Z4
-	VXORPS     x7fff7fff<>+0(SB), Z5, Z5
-	VPSRAW     $0x0f, Z1, Z0
-	VXORPS     Z0, Z5, Z5
-	VPSRAW     $0x01, Z10, Z0
-	VPADDW     x40004000<>+0(SB), Z0, Z0
-	VPMULHRSW  (DX), Z0, Z0
-	VPMULHRSW  x08000800<>+0(SB), Z4, Z1
-	VPADDW     Z2, Z1, Z1
-	VPADDSW    Z0, Z1, Z0
+	VXORPS     Z0, Z4, Z0
+	VPABSW     Z1, Z4
+	VPMINUW    x1eff1eff<>+0(SB), Z4, Z4
+	VPMULHRSW  x00400040<>+0(SB), Z4, Z5
+	VPERMW     tanhValues<>+0(SB), Z5, Z8
+	VPERMW     tanhRises<>+0(SB), Z5, Z5
+	VPSLLW     $0x07, Z4, Z4
+	VPMULHRSW  Z5, Z4, Z4
+	VPADDW     Z8, Z4, Z4
+	VPSRAW     $0x0f, Z1, Z1
+	VXORPS     Z1, Z4, Z1
+	VPSRAW     $0x01, Z6, Z4
+	VPADDW     x40004000<>+0(SB), Z4, Z4
+	VPMULHRSW  (DX), Z4, Z4
+	VPMULHRSW  x08000800<>+0(SB), Z0, Z0
+	VPADDW     Z2, Z0, Z0
+	VPADDSW    Z4, Z0, Z0
 	VMOVUPS    Z0, (DX)
-	VPSRAW     $0x01, Z11, Z1
-	VPADDW     x40004000<>+0(SB), Z1, Z1
-	VPMULHRSW  64(DX), Z1, Z1
-	VPMULHRSW  x08000800<>+0(SB), Z5, Z2
-	VPADDW     Z3, Z2, Z2
-	VPADDSW    Z1, Z2, Z1
+	VPSRAW     $0x01, Z7, Z2
+	VPADDW     x40004000<>+0(SB), Z2, Z2
+	VPMULHRSW  64(DX), Z2, Z2
+	VPMULHRSW  x08000800<>+0(SB), Z1, Z1
+	VPADDW     Z3, Z1, Z1
+	VPADDSW    Z2, Z1, Z1
 	VMOVUPS    Z1, 64(DX)
 	VMOVUPS    (R9)(DI*2), Z2
 	VPADDSW    (R11)(DI*2), Z2, Z2
 	VMOVUPS    64(R9)(DI*2), Z3
 	VPADDSW    64(R11)(DI*2), Z3, Z3
 	VPABSW     Z2, Z4
-	VPMINUW    x1fff1fff<>+0(SB), Z4, Z4
-	VPSLLW     $0x02, Z4, Z4
-	VPMULHRSW  xbda3bda3<>+0(SB), Z4, Z5
-	VPABSW     Z3, Z6
-	VPMINUW    x1fff1fff<>+0(SB), Z6, Z6
-	VPSLLW     $0x02, Z6, Z6
-	VPMULHRSW  xbda3bda3<>+0(SB), Z6, Z7
-	VPABSW     Z0, Z8
-	VPMINUW    x1fff1fff<>+0(SB), Z8, Z8
-	VPSLLW     $0x02, Z8, Z8
-	VPMULHRSW  xbda3bda3<>+0(SB), Z8, Z9
-	VPABSW     Z1, Z10
-	VPMINUW    x1fff1fff<>+0(SB), Z10, Z10
-	VPSLLW     $0x02, Z10, Z10
-	VPMULHRSW  xbda3bda3<>+0(SB), Z10, Z11
-	VPADDW     x789e789e<>+0(SB), Z5, Z5
-	VPMULHRSW  Z4, Z5, Z5
-	VPADDW     x789e789e<>+0(SB), Z7, Z7
-	VPMULHRSW  Z6, Z7, Z7
-	VPADDW     x789e789e<>+0(SB), Z9, Z9
-	VPMULHRSW  Z8, Z9, Z9
-	VPADDW     x789e789e<>+0(SB), Z11, Z11
-	VPMULHRSW  Z10, Z11, Z11
-	VPADDW     xcc09cc09<>+0(SB), Z5, Z5
-	VPMULHRSW  Z4, Z5, Z5
-	VPADDW     xcc09cc09<>+0(SB), Z7, Z7
-	VPMULHRSW  Z6, Z7, Z7
-	VPADDW     xcc09cc09<>+0(SB), Z9, Z9
-	VPMULHRSW  Z8, Z9, Z9
-	VPADDW     xcc09cc09<>+0(SB), Z11, Z11
-	VPMULHRSW  Z10, Z11, Z11
-	VPADDW     xdff8dff8<>+0(SB), Z5, Z5
-	VPMULHRSW  Z4, Z5, Z4
-	VPADDW     xdff8dff8<>+0(SB), Z7, Z5
-	VPMULHRSW  Z6, Z5, Z5
-	VPADDW     xdff8dff8<>+0(SB), Z9, Z6
-	VPMULHRSW  Z8, Z6, Z6
-	VPADDW     xdff8dff8<>+0(SB), Z11, Z7
-	VPMULHRSW  Z10, Z7, Z7
-	VPSLLW     $0x02, Z4, Z4
-	VPADDW     x7fff7fff<>+0(SB), Z4, Z4
-	VPSLLW     $0x02, Z5, Z5
-	VPADDW     x7fff7fff<>+0(SB), Z5, Z5
-	VPSLLW     $0x02, Z6, Z6
-	VPADDW     x7fff7fff<>+0(SB), Z6, Z6
-	VPSLLW     $0x02, Z7, Z7
-	VPADDW     x7fff7fff<>+0(SB), Z7, Z7
-	VPMULHRSW  Z4, Z4, Z4
-	VPMULHRSW  Z5, Z5, Z5
-	VPMULHRSW  Z6, Z6, Z6
-	VPMULHRSW  Z7, Z7, Z7
-	VPMULHRSW  Z4, Z4, Z4
-	VPMULHRSW  Z5, Z5, Z5
-	VPMULHRSW  Z6, Z6, Z6
-	VPMULHRSW  Z7, Z7, Z7
-	VXORPS     x7fff7fff<>+0(SB), Z4, Z4
+	VPMINUW    x1eff1eff<>+0(SB), Z4, Z4
+	VPMULHRSW  x00400040<>+0(SB), Z4, Z5
+	VPERMW     tanhValues<>+0(SB), Z5, Z6
+	VPERMW     tanhRises<>+0(SB), Z5, Z5
+	VPSLLW     $0x07, Z4, Z4
+	VPMULHRSW  Z5, Z4, Z4
+	VPADDW     Z6, Z4, Z4
 	VPSRAW     $0x0f, Z2, Z2
-	VXORPS     Z2, Z4, Z4
-	VXORPS     x7fff7fff<>+0(SB), Z5, Z5
-	VPSRAW     $0x0f, Z3, Z2
-	VXORPS     Z2, Z5, Z5
-	VXORPS     x7fff7fff<>+0(SB), Z6, Z6
+	VXORPS     Z2, Z4, Z2
+	VPABSW     Z3, Z4
+	VPMINUW    x1eff1eff<>+0(SB), Z4, Z4
+	VPMULHRSW  x00400040<>+0(SB), Z4, Z5
+	VPERMW     tanhValues<>+0(SB), Z5, Z6
+	VPERMW     tanhRises<>+0(SB), Z5, Z5
+	VPSLLW     $0x07, Z4, Z4
+	VPMULHRSW  Z5, Z4, Z4
+	VPADDW     Z6, Z4, Z4
+	VPSRAW     $0x0f, Z3, Z3
+	VXORPS     Z3, Z4, Z3
+	VPABSW     Z0, Z4
+	VPMINUW    x1eff1eff<>+0(SB), Z4, Z4
+	VPMULHRSW  x00400040<>+0(SB), Z4, Z5
+	VPERMW     tanhValues<>+0(SB), Z5, Z6
+	VPERMW     tanhRises<>+0(SB), Z5, Z5
+	VPSLLW     $0x07, Z4, Z4
+	VPMULHRSW  Z5, Z4, Z4
+	VPADDW     Z6, Z4, Z4
 	VPSRAW     $0x0f, Z0, Z0
-	VXORPS     Z0, Z6, Z6
-	VXORPS     x7fff7fff<>+0(SB), Z7, Z7
-	VPSRAW     $0x0f, Z1, Z0
-	VXORPS     Z0, Z7, Z7
-	VPSRAW     $0x01, Z4, Z0
-	VPADDW     x40004000<>+0(SB), Z0, Z0
-	VPMULHRSW  Z0, Z6, Z0
-	VPMULHRSW  x08000800<>+0(SB), Z0, Z1
-	VMOVUPS    Z1, (CX)
+	VXORPS     Z0, Z4, Z0
+	VPABSW     Z1, Z4
+	VPMINUW    x1eff1eff<>+0(SB), Z4, Z4
+	VPMULHRSW  x00400040<>+0(SB), Z4, Z5
+	VPERMW     tanhValues<>+0(SB), Z5, Z6
+	VPERMW     tanhRises<>+0(SB), Z5, Z5
+	VPSLLW     $0x07, Z4, Z4
+	VPMULHRSW  Z5, Z4, Z4
+	VPADDW     Z6, Z4, Z4
+	VPSRAW     $0x0f, Z1, Z1
+	VXORPS     Z1, Z4, Z1
+	VPSRAW     $0x01, Z2, Z2
+	VPADDW     x40004000<>+0(SB), Z2, Z2
+	VPMULHRSW  Z2, Z0, Z0
+	VPMULHRSW  x08000800<>+0(SB), Z0, Z2
+	VMOVUPS    Z2, (CX)
 	VPMULHRSW  x007f007f<>+0(SB), Z0, Z0
 	VPADDW     x00800080<>+0(SB), Z0, Z0
 	VPMOVUSWB  Z0, (AX)
-	VPSRAW     $0x01, Z5, Z0
+	VPSRAW     $0x01, Z3, Z0
 	VPADDW     x40004000<>+0(SB), Z0, Z0
-	VPMULHRSW  Z0, Z7, Z0
+	VPMULHRSW  Z0, Z1, Z0
 	VPMULHRSW  x08000800<>+0(SB), Z0, Z1
 	VMOVUPS    Z1, 64(CX)
 	VPMULHRSW  x007f007f<>+0(SB), Z0, Z0
@@ -3164,13 +3627,13 @@ l111:
 	ADDQ       $0x00000080, R10
 	SUBQ       $0x00000040, SI
 	CMPQ       SI, $0x00000040
-	JGE        l111
+	JGE        l113
 
-l112:
+l114:
 	CMPQ SI, $0x00000020
-	JL   l114
+	JL   l116
 
-l113:
+l115:
 	PREFETCHT1 (BX)
 	PREFETCHT1 64(BX)
 	PREFETCHT1 128(BX)
@@ -3178,151 +3641,102 @@ l113:
 	PREFETCHT1 256(BX)
 	VMOVUPS    (R8)(DI*1), Z0
 	VPADDSW    (R10)(DI*1), Z0, Z0
+	VPABSW     Z0, Z1
+	VPMINUW    x1eff1eff<>+0(SB), Z1, Z1
+	VPMULHRSW  x00400040<>+0(SB), Z1, Z2
+	VPERMW     tanhValues<>+0(SB), Z2, Z3
+	VPERMW     tanhRises<>+0(SB), Z2, Z2
+	VPSLLW     $0x07, Z1, Z1
+	VPMULHRSW  Z2, Z1, Z1
+	VPADDW     Z3, Z1, Z1
+	VPSRAW     $0x0f, Z0, Z0
+	VXORPS     Z0, Z1, Z0
 	VMOVUPS    (R9), Z1
 	VPADDSW    (R11), Z1, Z1
-	VPABSW     Z0, Z2
-	VPMINUW    x1fff1fff<>+0(SB), Z2, Z2
-	VPSLLW     $0x02, Z2, Z2
-	VPMULHRSW  xbda3bda3<>+0(SB), Z2, Z3
-	VPABSW     Z1, Z4
-	VPMINUW    x1fff1fff<>+0(SB), Z4, Z4
-	VPSLLW     $0x02, Z4, Z4
-	VPMULHRSW  xbda3bda3<>+0(SB), Z4, Z5
-	VPADDW     x789e789e<>+0(SB), Z3, Z3
-	VPMULHRSW  Z2, Z3, Z3
-	VPADDW     x789e789e<>+0(SB), Z5, Z5
-	VPMULHRSW  Z4, Z5, Z5
-	VPADDW     xcc09cc09<>+0(SB), Z3, Z3
-	VPMULHRSW  Z2, Z3, Z3
-	VPADDW     xcc09cc09<>+0(SB), Z5, Z5
-	VPMULHRSW  Z4, Z5, Z5
-	VPADDW     xdff8dff8<>+0(SB), Z3, Z3
-	VPMULHRSW  Z2, Z3, Z2
-	VPADDW     xdff8dff8<>+0(SB), Z5, Z3
-	VPMULHRSW  Z4, Z3, Z3
-	VPSLLW     $0x02, Z2, Z2
-	VPADDW     x7fff7fff<>+0(SB), Z2, Z2
-	VPSLLW     $0x02, Z3, Z3
-	VPADDW     x7fff7fff<>+0(SB), Z3, Z3
-	VPMULHRSW  Z2, Z2, Z2
-	VPMULHRSW  Z3, Z3, Z3
-	VPMULHRSW  Z2, Z2, Z2
-	VPMULHRSW  Z3, Z3, Z3
-	VXORPS     x7fff7fff<>+0(SB), Z2, Z2
-	VPSRAW     $0x0f, Z0, Z0
-	VXORPS     Z0, Z2, Z2
-	VXORPS     x7fff7fff<>+0(SB), Z3, Z3
-	VPSRAW     $0x0f, Z1, Z0
-	VXORPS     Z0, Z3, Z3
-	VPSRAW     $0x01, Z2, Z0
+	VPABSW     Z1, Z2
+	VPMINUW    x1eff1eff<>+0(SB), Z2, Z2
+	VPMULHRSW  x00400040<>+0(SB), Z2, Z3
+	VPERMW     tanhValues<>+0(SB), Z3, Z4
+	VPERMW     tanhRises<>+0(SB), Z3, Z3
+	VPSLLW     $0x07, Z2, Z2
+	VPMULHRSW  Z3, Z2, Z2
+	VPADDW     Z4, Z2, Z2
+	VPSRAW     $0x0f, Z1, Z1
+	VXORPS     Z1, Z2, Z1
+	VPSRAW     $0x01, Z0, Z0
 	VPADDW     x40004000<>+0(SB), Z0, Z0
 	VPMULHRSW  (DX)(DI*1), Z0, Z0
 	VMOVUPS    Z0, (DX)(DI*1)
-	VMOVUPS    (R8), Z1
-	VPADDSW    (R10), Z1, Z1
-	VMOVUPS    (R9)(DI*1), Z2
-	VPADDSW    (R11)(DI*1), Z2, Z2
-	VPABSW     Z1, Z4
-	VPMINUW    x1fff1fff<>+0(SB), Z4, Z4
-	VPSLLW     $0x02, Z4, Z4
-	VPMULHRSW  xbda3bda3<>+0(SB), Z4, Z5
-	VPABSW     Z2, Z6
-	VPMINUW    x1fff1fff<>+0(SB), Z6, Z6
-	VPSLLW     $0x02, Z6, Z6
-	VPMULHRSW  xbda3bda3<>+0(SB), Z6, Z7
-	VPADDW     x789e789e<>+0(SB), Z5, Z5
-	VPMULHRSW  Z4, Z5, Z5
-	VPADDW     x789e789e<>+0(SB), Z7, Z7
-	VPMULHRSW  Z6, Z7, Z7
-	VPADDW     xcc09cc09<>+0(SB), Z5, Z5
-	VPMULHRSW  Z4, Z5, Z5
-	VPADDW     xcc09cc09<>+0(SB), Z7, Z7
-	VPMULHRSW  Z6, Z7, Z7
-	VPADDW     xdff8dff8<>+0(SB), Z5, Z5
-	VPMULHRSW  Z4, Z5, Z4
-	VPADDW     xdff8dff8<>+0(SB), Z7, Z5
-	VPMULHRSW  Z6, Z5, Z5
-	VPSLLW     $0x02, Z4, Z4
-	VPADDW     x7fff7fff<>+0(SB), Z4, Z4
-	VPSLLW     $0x02, Z5, Z5
-	VPADDW     x7fff7fff<>+0(SB), Z5, Z5
-	VPMULHRSW  Z4, Z4, Z4
-	VPMULHRSW  Z5, Z5, Z5
-	VPMULHRSW  Z4, Z4, Z4
-	VPMULHRSW  Z5, Z5, Z5
-	VXORPS     x7fff7fff<>+0(SB), Z4, Z4
-	VPSRAW     $0x0f, Z1, Z1
-	VXORPS     Z1, Z4, Z4
-	VXORPS     x7fff7fff<>+0(SB), Z5, Z5
-	VPSRAW     $0x0f, Z2, Z1
-	VXORPS     Z1, Z5, Z5
-	VPSRAW     $0x01, Z3, Z1
+	VMOVUPS    (R8), Z2
+	VPADDSW    (R10), Z2, Z2
+	VPABSW     Z2, Z3
+	VPMINUW    x1eff1eff<>+0(SB), Z3, Z3
+	VPMULHRSW  x00400040<>+0(SB), Z3, Z4
+	VPERMW     tanhValues<>+0(SB), Z4, Z5
+	VPERMW     tanhRises<>+0(SB), Z4, Z4
+	VPSLLW     $0x07, Z3, Z3
+	VPMULHRSW  Z4, Z3, Z3
+	VPADDW     Z5, Z3, Z3
+	VPSRAW     $0x0f, Z2, Z2
+	VXORPS     Z2, Z3, Z2
+	VMOVUPS    (R9)(DI*1), Z3
+	VPADDSW    (R11)(DI*1), Z3, Z3
+	VPABSW     Z3, Z4
+	VPMINUW    x1eff1eff<>+0(SB), Z4, Z4
+	VPMULHRSW  x00400040<>+0(SB), Z4, Z5
+	VPERMW     tanhValues<>+0(SB), Z5, Z6
+	VPERMW     tanhRises<>+0(SB), Z5, Z5
+	VPSLLW     $0x07, Z4, Z4
+	VPMULHRSW  Z5, Z4, Z4
+	VPADDW     Z6, Z4, Z4
+	VPSRAW     $0x0f, Z3, Z3
+	VXORPS     Z3, Z4, Z3
+	VPSRAW     $0x01, Z1, Z1
 	VPADDW     x40004000<>+0(SB), Z1, Z1
-	VPMULHRSW  Z1, Z4, Z1
+	VPMULHRSW  Z1, Z2, Z1
 	VPMULHRSW  x08000800<>+0(SB), Z1, Z1
 	VPABSW     Z0, Z2
-	VPMINUW    x1fff1fff<>+0(SB), Z2, Z2
-	VPSLLW     $0x02, Z2, Z2
-	VPMULHRSW  xbda3bda3<>+0(SB), Z2, Z3
-	VPADDW     x789e789e<>+0(SB), Z3, Z3
-	VPMULHRSW  Z2, Z3, Z3
-	VPADDW     xcc09cc09<>+0(SB), Z3, Z3
-	VPMULHRSW  Z2, Z3, Z3
-	VPADDW     xdff8dff8<>+0(SB), Z3, Z3
-	VPMULHRSW  Z2, Z3, Z2
-	VPSLLW     $0x02, Z2, Z2
-	VPADDW     x7fff7fff<>+0(SB), Z2, Z2
-	VPMULHRSW  Z2, Z2, Z2
-	VPMULHRSW  Z2, Z2, Z2
-	VXORPS     x7fff7fff<>+0(SB), Z2, Z2
+	VPMINUW    x1eff1eff<>+0(SB), Z2, Z2
+	VPMULHRSW  x00400040<>+0(SB), Z2, Z4
+	VPERMW     tanhValues<>+0(SB), Z4, Z5
+	VPERMW     tanhRises<>+0(SB), Z4, Z4
+	VPSLLW     $0x07, Z2, Z2
+	VPMULHRSW  Z4, Z2, Z2
+	VPADDW     Z5, Z2, Z2
 	VPSRAW     $0x0f, Z0, Z0
-	VXORPS     Z0, Z2, Z2
-	VPSRAW     $0x01, Z5, Z0
-	VPADDW     x40004000<>+0(SB), Z0, Z0
-	VPMULHRSW  (DX), Z0, Z0
-	VPMULHRSW  x08000800<>+0(SB), Z2, Z2
-	VPADDW     Z1, Z2, Z1
-	VPADDSW    Z0, Z1, Z0
+	VXORPS     Z0, Z2, Z0
+	VPSRAW     $0x01, Z3, Z2
+	VPADDW     x40004000<>+0(SB), Z2, Z2
+	VPMULHRSW  (DX), Z2, Z2
+	VPMULHRSW  x08000800<>+0(SB), Z0, Z0
+	VPADDW     Z1, Z0, Z0
+	VPADDSW    Z2, Z0, Z0
 	VMOVUPS    Z0, (DX)
 	VMOVUPS    (R9)(DI*2), Z1
 	VPADDSW    (R11)(DI*2), Z1, Z1
 	VPABSW     Z1, Z2
-	VPMINUW    x1fff1fff<>+0(SB), Z2, Z2
-	VPSLLW     $0x02, Z2, Z2
-	VPMULHRSW  xbda3bda3<>+0(SB), Z2, Z3
-	VPABSW     Z0, Z4
-	VPMINUW    x1fff1fff<>+0(SB), Z4, Z4
-	VPSLLW     $0x02, Z4, Z4
-	VPMULHRSW  xbda3bda3<>+0(SB), Z4, Z5
-	VPADDW     x789e789e<>+0(SB), Z3, Z3
-	VPMULHRSW  Z2, Z3, Z3
-	VPADDW     x789e789e<>+0(SB), Z5, Z5
-	VPMULHRSW  Z4, Z5, Z5
-	VPADDW     xcc09cc09<>+0(SB), Z3, Z3
-	VPMULHRSW  Z2, Z3, Z3
-	VPADDW     xcc09cc09<>+0(SB), Z5, Z5
-	VPMULHRSW  Z4, Z5, Z5
-	VPADDW     xdff8dff8<>+0(SB), Z3, Z3
-	VPMULHRSW  Z2, Z3, Z2
-	VPADDW     xdff8dff8<>+0(SB), Z5, Z3
-	VPMULHRSW  Z4, Z3, Z3
-	VPSLLW     $0x02, Z2, Z2
-	VPADDW     x7fff7fff<>+0(SB), Z2, Z2
-	VPSLLW     $0x02, Z3, Z3
-	VPADDW     x7fff7fff<>+0(SB), Z3, Z3
-	VPMULHRSW  Z2, Z2, Z2
-	VPMULHRSW  Z3, Z3, Z3
-	VPMULHRSW  Z2, Z2, Z2
-	VPMULHRSW  Z3, Z3, Z3
-	VXORPS     x7fff7fff<>+0(SB), Z2, Z2
+	VPMINUW    x1eff1eff<>+0(SB), Z2, Z2
+	VPMULHRSW  x00400040<>+0(SB), Z2, Z3
+	VPERMW     tanhValues<>+0(SB), Z3, Z4
+	VPERMW     tanhRises<>+0(SB), Z3, Z3
+	VPSLLW     $0x07, Z2, Z2
+	VPMULHRSW  Z3, Z2, Z2
+	VPADDW     Z4, Z2, Z2
 	VPSRAW     $0x0f, Z1, Z1
-	VXORPS     Z1, Z2, Z2
-	VXORPS     x7fff7fff<>+0(SB), Z3, Z3
+	VXORPS     Z1, Z2, Z1
+	VPABSW     Z0, Z2
+	VPMINUW    x1eff1eff<>+0(SB), Z2, Z2
+	VPMULHRSW  x00400040<>+0(SB), Z2, Z3
+	VPERMW     tanhValues<>+0(SB), Z3, Z4
+	VPERMW     tanhRises<>+0(SB), Z3, Z3
+	VPSLLW     $0x07, Z2, Z2
+	VPMULHRSW  Z3, Z2, Z2
+	VPADDW     Z4, Z2, Z2
 	VPSRAW     $0x0f, Z0, Z0
-	VXORPS     Z0, Z3, Z3
-	VPSRAW     $0x01, Z2, Z0
-	VPADDW     x40004000<>+0(SB), Z0, Z0
-	VPMULHRSW  Z0, Z3, Z0
+	VXORPS     Z0, Z2, Z0
+	VPSRAW     $0x01, Z1, Z1
+	VPADDW     x40004000<>+0(SB), Z1, Z1
+	VPMULHRSW  Z1, Z0, Z0
 	VPMULHRSW  x08000800<>+0(SB), Z0, Z1
 	VMOVUPS    Z1, (CX)
 	VPMULHRSW  x007f007f<>+0(SB), Z0, Z0
@@ -3338,9 +3752,9 @@ l113:
 	ADDQ       $0x00000040, R10
 	SUBQ       $0x00000020, SI
 	CMPQ       SI, $0x00000020
-	JGE        l113
+	JGE        l115
 
-l114:
+l116:
 	VZEROUPPER
 	RET
 
@@ -3351,37 +3765,30 @@ TEXT ·squashAVX512(SB), NOSPLIT, $0-48
 	MOVQ src_base+24(FP), CX
 	MOVQ src_len+32(FP), DX
 	CMPQ DX, $0x00000020
-	JL   l116
+	JL   l118
 
-l115:
+l117:
 	VMOVUPS   (CX), Z0
 	VPABSW    Z0, Z1
-	VPMINUW   x1fff1fff<>+0(SB), Z1, Z1
-	VPSLLW    $0x02, Z1, Z1
-	VPMULHRSW xbda3bda3<>+0(SB), Z1, Z2
-	VPADDW    x789e789e<>+0(SB), Z2, Z2
-	VPMULHRSW Z1, Z2, Z2
-	VPADDW    xcc09cc09<>+0(SB), Z2, Z2
-	VPMULHRSW Z1, Z2, Z2
-	VPADDW    xdff8dff8<>+0(SB), Z2, Z2
-	VPMULHRSW Z1, Z2, Z1
-	VPSLLW    $0x02, Z1, Z1
-	VPADDW    x7fff7fff<>+0(SB), Z1, Z1
-	VPMULHRSW Z1, Z1, Z1
-	VPMULHRSW Z1, Z1, Z1
-	VXORPS    x7fff7fff<>+0(SB), Z1, Z1
+	VPMINUW   x1eff1eff<>+0(SB), Z1, Z1
+	VPMULHRSW x00400040<>+0(SB), Z1, Z2
+	VPERMW    tanhValues<>+0(SB), Z2, Z3
+	VPERMW    tanhRises<>+0(SB), Z2, Z2
+	VPSLLW    $0x07, Z1, Z1
+	VPMULHRSW Z2, Z1, Z1
+	VPADDW    Z3, Z1, Z1
 	VPSRAW    $0x0f, Z0, Z0
-	VXORPS    Z0, Z1, Z1
-	VPMULHRSW x007f007f<>+0(SB), Z1, Z0
+	VXORPS    Z0, Z1, Z0
+	VPMULHRSW x007f007f<>+0(SB), Z0, Z0
 	VPADDW    x00800080<>+0(SB), Z0, Z0
 	VPMOVUSWB Z0, (AX)
 	ADDQ      $0x00000040, CX
 	ADDQ      $0x00000020, AX
 	SUBQ      $0x00000020, DX
 	CMPQ      DX, $0x00000020
-	JGE       l115
+	JGE       l117
 
-l116:
+l118:
 	VZEROUPPER
 	RET
 
@@ -3392,9 +3799,9 @@ TEXT ·rectifyAVX512(SB), NOSPLIT, $0-48
 	MOVQ src_base+24(FP), CX
 	MOVQ src_len+32(FP), DX
 	CMPQ DX, $0x00000020
-	JL   l118
+	JL   l120
 
-l117:
+l119:
 	VMOVUPS   (CX), Z0
 	VPMAXSW   x00000000<>+0(SB), Z0, Z0
 	VPMULHRSW x02000200<>+0(SB), Z0, Z0
@@ -3403,9 +3810,9 @@ l117:
 	ADDQ      $0x00000020, AX
 	SUBQ      $0x00000020, DX
 	CMPQ      DX, $0x00000020
-	JGE       l117
+	JGE       l119
 
-l118:
+l120:
 	VZEROUPPER
 	RET
 
@@ -3419,9 +3826,9 @@ TEXT ·addScaledAVX512(SB), NOSPLIT, $0-50
 	VPBROADCASTW X0, Z0
 	MOVQ         dst_len+8(FP), DX
 	CMPQ         DX, $0x00000020
-	JL           l120
+	JL           l122
 
-l119:
+l121:
 	VPMULHRSW (CX), Z0, Z1
 	VPADDSW   (AX), Z1, Z1
 	VMOVUPS   Z1, (AX)
@@ -3429,9 +3836,9 @@ l119:
 	ADDQ      $0x00000040, CX
 	SUBQ      $0x00000020, DX
 	CMPQ      DX, $0x00000020
-	JGE       l119
+	JGE       l121
 
-l120:
+l122:
 	VZEROUPPER
 	RET
 
@@ -3445,9 +3852,9 @@ TEXT ·sumScaledAVX512(SB), NOSPLIT, $0-58
 	MOVQ         dst_len+8(FP), CX
 	XORQ         DX, DX
 	CMPQ         CX, $0x00000080
-	JL           l122
+	JL           l124
 
-l121:
+l123:
 	VMOVUPS x00000000<>+0(SB), Z1
 	VMOVUPS x00000000<>+0(SB), Z2
 	VMOVUPS x00000000<>+0(SB), Z3
@@ -3457,9 +3864,9 @@ l121:
 	ADDQ    DX, SI
 	MOVQ    rows_len+32(FP), DI
 	CMPQ    DI, $0x00000001
-	JL      l124
+	JL      l126
 
-l123:
+l125:
 	MOVQ      (BX), R8
 	VPMULHRSW (R8)(SI*2), Z0, Z5
 	VPADDSW   Z5, Z1, Z1
@@ -3472,9 +3879,9 @@ l123:
 	ADDQ      $0x00000018, BX
 	SUBQ      $0x00000001, DI
 	CMPQ      DI, $0x00000001
-	JGE       l123
+	JGE       l125
 
-l124:
+l126:
 	VMOVUPS Z1, (AX)(DX*2)
 	VMOVUPS Z2, 64(AX)(DX*2)
 	VMOVUPS Z3, 128(AX)(DX*2)
@@ -3482,13 +3889,13 @@ l124:
 	ADDQ    $0x00000080, DX
 	SUBQ    $0x00000080, CX
 	CMPQ    CX, $0x00000080
-	JGE     l121
+	JGE     l123
 
-l122:
+l124:
 	CMPQ CX, $0x00000060
-	JL   l126
+	JL   l128
 
-l125:
+l127:
 	VMOVUPS x00000000<>+0(SB), Z1
 	VMOVUPS x00000000<>+0(SB), Z2
 	VMOVUPS x00000000<>+0(SB), Z3
@@ -3497,9 +3904,9 @@ l125:
 	ADDQ    DX, SI
 	MOVQ    rows_len+32(FP), DI
 	CMPQ    DI, $0x00000001
-	JL      l128
+	JL      l130
 
-l127:
+l129:
 	MOVQ      (BX), R8
 	VPMULHRSW (R8)(SI*2), Z0, Z4
 	VPADDSW   Z4, Z1, Z1
@@ -3510,22 +3917,22 @@ l127:
 	ADDQ      $0x00000018, BX
 	SUBQ      $0x00000001, DI
 	CMPQ      DI, $0x00000001
-	JGE       l127
+	JGE       l129
 
-l128:
+l130:
 	VMOVUPS Z1, (AX)(DX*2)
 	VMOVUPS Z2, 64(AX)(DX*2)
 	VMOVUPS Z3, 128(AX)(DX*2)
 	ADDQ    $0x00000060, DX
 	SUBQ    $0x00000060, CX
 	CMPQ    CX, $0x00000060
-	JGE     l125
+	JGE     l127
 
-l126:
+l128:
 	CMPQ CX, $0x00000040
-	JL   l130
+	JL   l132
 
-l129:
+l131:
 	VMOVUPS x00000000<>+0(SB), Z1
 	VMOVUPS x00000000<>+0(SB), Z2
 	MOVQ    rows_base+24(FP), BX
@@ -3533,9 +3940,9 @@ l129:
 	ADDQ    DX, SI
 	MOVQ    rows_len+32(FP), DI
 	CMPQ    DI, $0x00000001
-	JL      l132
+	JL      l134
 
-l131:
+l133:
 	MOVQ      (BX), R8
 	VPMULHRSW (R8)(SI*2), Z0, Z3
 	VPADDSW   Z3, Z1, Z1
@@ -3544,46 +3951,46 @@ l131:
 	ADDQ      $0x00000018, BX
 	SUBQ      $0x00000001, DI
 	CMPQ      DI, $0x00000001
-	JGE       l131
+	JGE       l133
 
-l132:
+l134:
 	VMOVUPS Z1, (AX)(DX*2)
 	VMOVUPS Z2, 64(AX)(DX*2)
 	ADDQ    $0x00000040, DX
 	SUBQ    $0x00000040, CX
 	CMPQ    CX, $0x00000040
-	JGE     l129
+	JGE     l131
 
-l130:
+l132:
 	CMPQ CX, $0x00000020
-	JL   l134
+	JL   l136
 
-l133:
+l135:
 	VMOVUPS x00000000<>+0(SB), Z1
 	MOVQ    rows_base+24(FP), BX
 	MOVQ    from+48(FP), SI
 	ADDQ    DX, SI
 	MOVQ    rows_len+32(FP), DI
 	CMPQ    DI, $0x00000001
-	JL      l136
+	JL      l138
 
-l135:
+l137:
 	MOVQ      (BX), R8
 	VPMULHRSW (R8)(SI*2), Z0, Z2
 	VPADDSW   Z2, Z1, Z1
 	ADDQ      $0x00000018, BX
 	SUBQ      $0x00000001, DI
 	CMPQ      DI, $0x00000001
-	JGE       l135
+	JGE       l137
 
-l136:
+l138:
 	VMOVUPS Z1, (AX)(DX*2)
 	ADDQ    $0x00000020, DX
 	SUBQ    $0x00000020, CX
 	CMPQ    CX, $0x00000020
-	JGE     l133
+	JGE     l135
 
-l134:
+l136:
 	VZEROUPPER
 	RET
 
@@ -3595,9 +4002,9 @@ TEXT ·addRowsAVX512(SB), NOSPLIT, $0-72
 	MOVQ dst_len+8(FP), DX
 	XORQ BX, BX
 	CMPQ DX, $0x00000080
-	JL   l138
+	JL   l140
 
-l137:
+l139:
 	VMOVUPS x00000000<>+0(SB), Z0
 	VMOVUPS x00000000<>+0(SB), Z1
 	VMOVUPS x00000000<>+0(SB), Z2
@@ -3607,9 +4014,9 @@ l137:
 	ADDQ    BX, SI
 	MOVQ    indexes_len+56(FP), R8
 	CMPQ    R8, $0x00000001
-	JL      l140
+	JL      l142
 
-l139:
+l141:
 	MOVLQSX   (DI), R9
 	IMULQ     AX, R9
 	VPMOVSXBW (SI)(R9*1), Z4
@@ -3623,9 +4030,9 @@ l139:
 	ADDQ      $0x00000004, DI
 	SUBQ      $0x00000001, R8
 	CMPQ      R8, $0x00000001
-	JGE       l139
+	JGE       l141
 
-l140:
+l142:
 	VPMAXSW xfc00fc00<>+0(SB), Z0, Z0
 	VPMINSW x03ff03ff<>+0(SB), Z0, Z0
 	VPSLLW  $0x05, Z0, Z0
@@ -3649,13 +4056,13 @@ l140:
 	ADDQ    $0x00000080, BX
 	SUBQ    $0x00000080, DX
 	CMPQ    DX, $0x00000080
-	JGE     l137
+	JGE     l139
 
-l138:
+l140:
 	CMPQ DX, $0x00000060
-	JL   l142
+	JL   l144
 
-l141:
+l143:
 	VMOVUPS x00000000<>+0(SB), Z0
 	VMOVUPS x00000000<>+0(SB), Z1
 	VMOVUPS x00000000<>+0(SB), Z2
@@ -3664,9 +4071,9 @@ l141:
 	ADDQ    BX, SI
 	MOVQ    indexes_len+56(FP), R8
 	CMPQ    R8, $0x00000001
-	JL      l144
+	JL      l146
 
-l143:
+l145:
 	MOVLQSX   (DI), R9
 	IMULQ     AX, R9
 	VPMOVSXBW (SI)(R9*1), Z3
@@ -3678,9 +4085,9 @@ l143:
 	ADDQ      $0x00000004, DI
 	SUBQ      $0x00000001, R8
 	CMPQ      R8, $0x00000001
-	JGE       l143
+	JGE       l145
 
-l144:
+l146:
 	VPMAXSW xfc00fc00<>+0(SB), Z0, Z0
 	VPMINSW x03ff03ff<>+0(SB), Z0, Z0
 	VPSLLW  $0x05, Z0, Z0
@@ -3699,13 +4106,13 @@ l144:
 	ADDQ    $0x00000060, BX
 	SUBQ    $0x00000060, DX
 	CMPQ    DX, $0x00000060
-	JGE     l141
+	JGE     l143
 
-l142:
+l144:
 	CMPQ DX, $0x00000040
-	JL   l146
+	JL   l148
 
-l145:
+l147:
 	VMOVUPS x00000000<>+0(SB), Z0
 	VMOVUPS x00000000<>+0(SB), Z1
 	MOVQ    table_base+24(FP), SI
@@ -3713,9 +4120,9 @@ l145:
 	ADDQ    BX, SI
 	MOVQ    indexes_len+56(FP), R8
 	CMPQ    R8, $0x00000001
-	JL      l148
+	JL      l150
 
-l147:
+l149:
 	MOVLQSX   (DI), R9
 	IMULQ     AX, R9
 	VPMOVSXBW (SI)(R9*1), Z2
@@ -3725,9 +4132,9 @@ l147:
 	ADDQ      $0x00000004, DI
 	SUBQ      $0x00000001, R8
 	CMPQ      R8, $0x00000001
-	JGE       l147
+	JGE       l149
 
-l148:
+l150:
 	VPMAXSW xfc00fc00<>+0(SB), Z0, Z0
 	VPMINSW x03ff03ff<>+0(SB), Z0, Z0
 	VPSLLW  $0x05, Z0, Z0
@@ -3741,22 +4148,22 @@ l148:
 	ADDQ    $0x00000040, BX
 	SUBQ    $0x00000040, DX
 	CMPQ    DX, $0x00000040
-	JGE     l145
+	JGE     l147
 
-l146:
+l148:
 	CMPQ DX, $0x00000020
-	JL   l150
+	JL   l152
 
-l149:
+l151:
 	VMOVUPS x00000000<>+0(SB), Z0
 	MOVQ    table_base+24(FP), SI
 	MOVQ    indexes_base+48(FP), DI
 	ADDQ    BX, SI
 	MOVQ    indexes_len+56(FP), R8
 	CMPQ    R8, $0x00000001
-	JL      l152
+	JL      l154
 
-l151:
+l153:
 	MOVLQSX   (DI), R9
 	IMULQ     AX, R9
 	VPMOVSXBW (SI)(R9*1), Z1
@@ -3764,9 +4171,9 @@ l151:
 	ADDQ      $0x00000004, DI
 	SUBQ      $0x00000001, R8
 	CMPQ      R8, $0x00000001
-	JGE       l151
+	JGE       l153
 
-l152:
+l154:
 	VPMAXSW xfc00fc00<>+0(SB), Z0, Z0
 	VPMINSW x03ff03ff<>+0(SB), Z0, Z0
 	VPSLLW  $0x05, Z0, Z0
@@ -3775,9 +4182,9 @@ l152:
 	ADDQ    $0x00000020, BX
 	SUBQ    $0x00000020, DX
 	CMPQ    DX, $0x00000020
-	JGE     l149
+	JGE     l151
 
-l150:
+l152:
 	VZEROUPPER
 	RET
 
@@ -3794,9 +4201,9 @@ TEXT ·gemmPanelAVX512(SB), NOSPLIT, $0-112
 	SHLQ $0x02, BX
 	SHLQ $0x02, SI
 	CMPQ DI, $0x00000006
-	JL   l154
+	JL   l156
 
-l153:
+l155:
 	VMOVUPS x00000000<>+0(SB), Z0
 	VMOVUPS x00000000<>+0(SB), Z1
 	VMOVUPS x00000000<>+0(SB), Z2
@@ -3815,9 +4222,9 @@ l153:
 	MOVQ    panel_base+88(FP), R10
 	MOVQ    depth+80(FP), R11
 	CMPQ    R11, $0x00000001
-	JL      l156
+	JL      l158
 
-l155:
+l157:
 	VMOVUPS      (R10), Z12
 	VMOVUPS      64(R10), Z13
 	VBROADCASTSS (R8), Z14
@@ -3843,9 +4250,9 @@ l155:
 	ADDQ         $0x00000080, R10
 	SUBQ         $0x00000001, R11
 	CMPQ         R11, $0x00000001
-	JGE          l155
+	JGE          l157
 
-l156:
+l158:
 	VADDPS  (AX), Z0, Z0
 	VMOVUPS Z0, (AX)
 	VADDPS  64(AX), Z1, Z0
@@ -3884,13 +4291,13 @@ l156:
 	ADDQ    BX, CX
 	SUBQ    $0x00000006, DI
 	CMPQ    DI, $0x00000006
-	JGE     l153
+	JGE     l155
 
-l154:
+l156:
 	CMPQ DI, $0x00000004
-	JL   l158
+	JL   l160
 
-l157:
+l159:
 	VMOVUPS x00000000<>+0(SB), Z0
 	VMOVUPS x00000000<>+0(SB), Z1
 	VMOVUPS x00000000<>+0(SB), Z2
@@ -3905,9 +4312,9 @@ l157:
 	MOVQ    panel_base+88(FP), R10
 	MOVQ    depth+80(FP), R11
 	CMPQ    R11, $0x00000001
-	JL      l160
+	JL      l162
 
-l159:
+l161:
 	VMOVUPS      (R10), Z8
 	VMOVUPS      64(R10), Z9
 	VBROADCASTSS (R8), Z10
@@ -3927,9 +4334,9 @@ l159:
 	ADDQ         $0x00000080, R10
 	SUBQ         $0x00000001, R11
 	CMPQ         R11, $0x00000001
-	JGE          l159
+	JGE          l161
 
-l160:
+l162:
 	VADDPS  (AX), Z0, Z0
 	VMOVUPS Z0, (AX)
 	VADDPS  64(AX), Z1, Z0
@@ -3956,13 +4363,13 @@ l160:
 	ADDQ    BX, CX
 	SUBQ    $0x00000004, DI
 	CMPQ    DI, $0x00000004
-	JGE     l157
+	JGE     l159
 
-l158:
+l160:
 	CMPQ DI, $0x00000002
-	JL   l162
+	JL   l164
 
-l161:
+l163:
 	VMOVUPS x00000000<>+0(SB), Z0
 	VMOVUPS x00000000<>+0(SB), Z1
 	VMOVUPS x00000000<>+0(SB), Z2
@@ -3971,9 +4378,9 @@ l161:
 	MOVQ    panel_base+88(FP), R9
 	MOVQ    depth+80(FP), R10
 	CMPQ    R10, $0x00000001
-	JL      l164
+	JL      l166
 
-l163:
+l165:
 	VMOVUPS      (R9), Z4
 	VMOVUPS      64(R9), Z5
 	VBROADCASTSS (R8), Z6
@@ -3986,9 +4393,9 @@ l163:
 	ADDQ         $0x00000080, R9
 	SUBQ         $0x00000001, R10
 	CMPQ         R10, $0x00000001
-	JGE          l163
+	JGE          l165
 
-l164:
+l166:
 	VADDPS  (AX), Z0, Z0
 	VMOVUPS Z0, (AX)
 	VADDPS  64(AX), Z1, Z0
@@ -4003,22 +4410,22 @@ l164:
 	ADDQ    BX, CX
 	SUBQ    $0x00000002, DI
 	CMPQ    DI, $0x00000002
-	JGE     l161
+	JGE     l163
 
-l162:
+l164:
 	CMPQ DI, $0x00000001
-	JL   l166
+	JL   l168
 
-l165:
+l167:
 	VMOVUPS x00000000<>+0(SB), Z0
 	VMOVUPS x00000000<>+0(SB), Z1
 	MOVQ    CX, R8
 	MOVQ    panel_base+88(FP), R9
 	MOVQ    depth+80(FP), R10
 	CMPQ    R10, $0x00000001
-	JL      l168
+	JL      l170
 
-l167:
+l169:
 	VMOVUPS      (R9), Z2
 	VMOVUPS      64(R9), Z3
 	VBROADCASTSS (R8), Z4
@@ -4028,9 +4435,9 @@ l167:
 	ADDQ         $0x00000080, R9
 	SUBQ         $0x00000001, R10
 	CMPQ         R10, $0x00000001
-	JGE          l167
+	JGE          l169
 
-l168:
+l170:
 	VADDPS  (AX), Z0, Z0
 	VMOVUPS Z0, (AX)
 	VADDPS  64(AX), Z1, Z0
@@ -4039,9 +4446,9 @@ l168:
 	ADDQ    BX, CX
 	SUBQ    $0x00000001, DI
 	CMPQ    DI, $0x00000001
-	JGE     l165
+	JGE     l167
 
-l166:
+l168:
 	VZEROUPPER
 	RET
 
@@ -4054,9 +4461,9 @@ TEXT ·dotAVX512(SB), NOSPLIT, $0-52
 	VMOVUPS x00000000<>+0(SB), Z1
 	MOVQ    x_len+8(FP), DX
 	CMPQ    DX, $0x00000020
-	JL      l170
+	JL      l172
 
-l169:
+l171:
 	VMOVUPS     (AX), Z2
 	VFMADD231PS (CX), Z2, Z0
 	VMOVUPS     64(AX), Z2
@@ -4065,9 +4472,9 @@ l169:
 	ADDQ        $0x00000080, CX
 	SUBQ        $0x00000020, DX
 	CMPQ        DX, $0x00000020
-	JGE         l169
+	JGE         l171
 
-l170:
+l172:
 	VADDPS        Z0, Z1, Z0
 	VEXTRACTF64X4 $0x01, Z0, Y1
 	VADDPS        Y1, Y0, Y0
@@ -4088,9 +4495,9 @@ TEXT ·axpyAVX512(SB), NOSPLIT, $0-56
 	MOVQ         y_base+32(FP), CX
 	MOVQ         x_len+16(FP), DX
 	CMPQ         DX, $0x00000010
-	JL           l172
+	JL           l174
 
-l171:
+l173:
 	VMOVUPS     (CX), Z1
 	VFMADD231PS (AX), Z0, Z1
 	VMOVUPS     Z1, (CX)
@@ -4098,9 +4505,9 @@ l171:
 	ADDQ        $0x00000040, CX
 	SUBQ        $0x00000010, DX
 	CMPQ        DX, $0x00000010
-	JGE         l171
+	JGE         l173
 
-l172:
+l174:
 	VZEROUPPER
 	RET
 
@@ -4111,9 +4518,9 @@ TEXT ·tanhAVX512(SB), NOSPLIT, $0-48
 	MOVQ src_base+24(FP), CX
 	MOVQ src_len+32(FP), DX
 	CMPQ DX, $0x00000010
-	JL   l174
+	JL   l176
 
-l173:
+l175:
 	VMOVUPS     (CX), Z0
 	VMAXPS      xc0fccccd<>+0(SB), Z0, Z0
 	VMINPS      x40fccccd<>+0(SB), Z0, Z0
@@ -4135,9 +4542,9 @@ l173:
 	ADDQ        $0x00000040, CX
 	SUBQ        $0x00000010, DX
 	CMPQ        DX, $0x00000010
-	JGE         l173
+	JGE         l175
 
-l174:
+l176:
 	VZEROUPPER
 	RET
 
@@ -4158,9 +4565,9 @@ TEXT ·adadeltaAVX512(SB), NOSPLIT, $0-108
 	VSUBPS       Z1, Z3, Z3
 	MOVQ         weights_len+8(FP), SI
 	CMPQ         SI, $0x00000010
-	JL           l176
+	JL           l178
 
-l175:
+l177:
 	VMOVUPS      (CX), Z4
 	VMULPS       Z4, Z4, Z5
 	VMULPS       Z3, Z5, Z5
@@ -4186,8 +4593,8 @@ l175:
 	ADDQ         $0x00000040, BX
 	SUBQ         $0x00000010, SI
 	CMPQ         SI, $0x00000010
-	JGE          l175
+	JGE          l177
 
-l176:
+l178:
 	VZEROUPPER
 	RET

@@ -1,9 +1,15 @@
 // Package approximation holds the constants that the generated kernels share with their Go references.
 package approximation
 
-// FixedTanh is a polynomial p in Q13, highest power first, with no constant term.
-// For 0 ≤ x ≤ 4, 1 − (1 + p(x/4))⁴ is within 0.0008 of tanh x.
-var FixedTanh = [4]int16{-16989, 30878, -13303, -8200}
+// Fixed-point tanh is 16 lines, each within 0.003 of it. Line i is for the Q11 magnitudes that round to i/4: it has
+// TanhValues[i] there, in Q15, and rises by TanhRises[i] in 1/8. Larger magnitudes count as TanhMagnitude.
+var (
+	TanhValues = [16]int16{0, 7965, 15051, 20716, 24874, 27734, 29615, 30816, 31570, 32035, 32322, 32496, 32601, 32667, 32707, 32731}
+	TanhRises  = [16]int16{4080, 3840, 3216, 2448, 1728, 1152, 752, 464, 288, 176, 112, 64, 48, 32, 16, 16}
+)
+
+// TanhMagnitude is the end of the last line.
+const TanhMagnitude = 15*512 + 255
 
 // TanhLimit is where tanh reaches 1 in float32.
 const TanhLimit = 7.9

@@ -1,7 +1,7 @@
 package main
 
 import (
-	"slices"
+	"encoding/binary"
 
 	. "github.com/mmcloughlin/avo/build"
 	. "github.com/mmcloughlin/avo/operand"
@@ -12,32 +12,51 @@ import (
 
 func words(value int16) Mem { return dwords(uint32(uint16(value)) * 0x10001) }
 
-// tanhFixed takes Q11 to Q15. It interleaves its arguments' work, because each is one long chain.
-func (s isa) tanhFixed(xs ...reg.VecVirtual) []reg.VecVirtual {
-	u, p := make([]reg.VecVirtual, len(xs)), make([]reg.VecVirtual, len(xs))
-	each := func(step func(i int)) {
-		for i := range xs {
-			step(i)
+// lookup is a table of 16 words. AVX2 looks up bytes only, so it has the low bytes and the high bytes in each lane.
+type lookup struct{ whole, low, high Mem }
+
+func newLookup(name string, values [16]int16) lookup {
+	data := func(part string, bytes []byte) Mem {
+		m := GLOBL(name+part, RODATA|NOPTR)
+		for i := 0; i < 2*len(bytes); i += 8 {
+			DATA(i, U64(binary.LittleEndian.Uint64(bytes[i%len(bytes):])))
 		}
+		return m
 	}
-	c := approximation.FixedTanh
-	each(func(i int) {
-		u[i] = s.apply(VPSLLW, Imm(2), s.apply(VPMINUW, words(8191), s.apply(VPABSW, xs[i])))
-		p[i] = s.apply(VPMULHRSW, words(c[0]), u[i])
-	})
-	for _, coefficient := range c[1:] {
-		each(func(i int) { p[i] = s.apply(VPMULHRSW, u[i], s.apply(VPADDW, words(coefficient), p[i])) })
+	var whole, low, high []byte
+	for _, v := range values {
+		whole, low, high = append(whole, byte(v), byte(v>>8)), append(low, byte(v)), append(high, byte(v>>8))
 	}
-	each(func(i int) { p[i] = s.apply(VPADDW, words(32767), s.apply(VPSLLW, Imm(2), p[i])) })
-	for range 2 {
-		each(func(i int) { VPMULHRSW(p[i], p[i], p[i]) })
+	return lookup{data("", whole), data("Low", low), data("High", high)}
+}
+
+var tanhValues, tanhRises = newLookup("tanhValues", approximation.TanhValues), newLookup("tanhRises", approximation.TanhRises)
+
+// lookUp returns the tables' entries for a vector of indexes.
+func (s isa) lookUp(indexes reg.VecVirtual, tables ...lookup) (entries vectors) {
+	if !s.wide() {
+		indexes = s.apply(VPMULLW, words(0x101), indexes)
 	}
-	each(func(i int) {
-		// Flipping the low 15 bits subtracts from 32767. Flipping all bits of a negative result negates it, less one.
-		VXORPS(words(32767), p[i], p[i])
-		VXORPS(s.apply(VPSRAW, Imm(15), xs[i]), p[i], p[i])
-	})
-	return p
+	for _, t := range tables {
+		if s.wide() {
+			entries = append(entries, s.apply(VPERMW, t.whole, indexes))
+			continue
+		}
+		low, high := s.apply(VPSHUFB, indexes, s.load(t.low)), s.apply(VPSHUFB, indexes, s.load(t.high))
+		VPBLENDVB(s.load(words(0xff)), low, high, high)
+		entries = append(entries, high)
+	}
+	return entries
+}
+
+// tanhFixed takes Q11 to Q15.
+func (s isa) tanhFixed(x reg.VecVirtual) reg.VecVirtual {
+	u := s.apply(VPMINUW, words(approximation.TanhMagnitude), s.apply(VPABSW, x))
+	line := s.lookUp(s.apply(VPMULHRSW, words(64), u), tanhValues, tanhRises)
+	// The shift leaves u's signed distance from the line's middle.
+	y := s.apply(VPADDW, line[0], s.apply(VPMULHRSW, line[1], s.apply(VPSLLW, Imm(7), u)))
+	// Flipping all bits of a negative result negates it, less one.
+	return s.apply(VXORPS, s.apply(VPSRAW, Imm(15), x), y)
 }
 
 // sigmoid turns tanh(x/2) into σ(x), both Q15.
@@ -75,7 +94,11 @@ func (s isa) cell() {
 	SHLQ(Imm(1), stride)
 	recurrent, word := newRows(base("recurrent"), stride, 5), newRows(base("word"), stride, 5)
 	// A column's three tanh in a row are too long a chain for the CPU to overlap with the next column's.
-	for _, count := range []int{2, 1} {
+	counts := []int{2, 1}
+	if s.wide() {
+		counts = []int{4, 2, 1}
+	}
+	for _, count := range counts {
 		each := func(step func(i, at int) reg.VecVirtual) (all vectors) {
 			for i := range count {
 				all = append(all, step(i, i*s.bytes))
@@ -87,30 +110,29 @@ func (s isa) cell() {
 				return s.apply(VPADDSW, word.at(g).Offset(at), s.load(recurrent.at(g).Offset(at)))
 			})
 		}
-		tanh := func(a, b vectors) (vectors, vectors) {
-			t := s.tanhFixed(slices.Concat(a, b)...)
-			return t[:count], t[count:]
+		tanh := func(xs vectors) vectors {
+			return each(func(i, _ int) reg.VecVirtual { return s.tanhFixed(xs[i]) })
 		}
 		while(n, count*s.bytes/2, func() {
 			for at := 0; at < 5*count*s.bytes; at += 64 {
 				PREFETCHT1(next.Offset(at))
 			}
-			reading, input := tanh(gate(4), gate(0))
+			reading, input := tanh(gate(4)), tanh(gate(0))
 			d := each(func(i, at int) reg.VecVirtual {
 				d := s.apply(VPMULHRSW, state.Idx(stride, 1).Offset(at), s.sigmoid(reading[i]))
 				VMOVUPS(d, state.Idx(stride, 1).Offset(at))
 				return d
 			})
-			candidate, forget := tanh(gate(3), gate(1))
+			candidate, forget := tanh(gate(3)), tanh(gate(1))
 			written := each(func(i, _ int) reg.VecVirtual { return s.toQ11(s.apply(VPMULHRSW, s.sigmoid(input[i]), candidate[i])) })
-			read, _ := tanh(d, nil)
+			read := tanh(d)
 			c := each(func(i, at int) reg.VecVirtual {
 				kept := s.apply(VPMULHRSW, state.Offset(at), s.sigmoid(forget[i]))
 				c := s.apply(VPADDSW, kept, s.apply(VPADDW, written[i], s.toQ11(read[i])))
 				VMOVUPS(c, state.Offset(at))
 				return c
 			})
-			output, squashed := tanh(gate(2), c)
+			output, squashed := tanh(gate(2)), tanh(c)
 			for i := range count {
 				h := s.apply(VPMULHRSW, s.sigmoid(output[i]), squashed[i])
 				VMOVUPS(s.toQ11(h), hidden.Offset(i*s.bytes))
@@ -139,7 +161,7 @@ func (s isa) narrow(name string, store func(v reg.VecVirtual, dst Mem)) {
 }
 
 func (s isa) squash() {
-	s.narrow("squash", func(v reg.VecVirtual, dst Mem) { s.storeUnit(s.tanhFixed(v)[0], dst) })
+	s.narrow("squash", func(v reg.VecVirtual, dst Mem) { s.storeUnit(s.tanhFixed(v), dst) })
 }
 
 func (s isa) rectify() {
