@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"encoding/binary"
 
 	. "github.com/mmcloughlin/avo/build"
@@ -32,6 +33,21 @@ func newLookup(name string, values [16]int16) lookup {
 
 var tanhValues, tanhRises = newLookup("tanhValues", approximation.TanhValues), newLookup("tanhRises", approximation.TanhRises)
 
+// holdTanh keeps tanh's constants and some others in registers, where there are enough. The linker aligns data to
+// 32 bytes only, and a load that straddles two cache lines counts as two.
+func (s *isa) holdTanh(others ...int16) {
+	if !s.wide() {
+		return
+	}
+	s.held = map[Mem]Op{tanhValues.whole: s.load(tanhValues.whole), tanhRises.whole: s.load(tanhRises.whole)}
+	for _, value := range append(others, approximation.TanhMagnitude, 64) {
+		s.held[words(value)] = s.load(words(value))
+	}
+}
+
+// words returns a vector that repeats a value.
+func (s isa) words(value int16) Op { return cmp.Or(s.held[words(value)], Op(words(value))) }
+
 // lookUp returns the tables' entries for a vector of indexes.
 func (s isa) lookUp(indexes reg.VecVirtual, tables ...lookup) (entries vectors) {
 	if !s.wide() {
@@ -39,7 +55,7 @@ func (s isa) lookUp(indexes reg.VecVirtual, tables ...lookup) (entries vectors) 
 	}
 	for _, t := range tables {
 		if s.wide() {
-			entries = append(entries, s.apply(VPERMW, t.whole, indexes))
+			entries = append(entries, s.apply(VPERMW, s.held[t.whole], indexes))
 			continue
 		}
 		low, high := s.apply(VPSHUFB, indexes, s.load(t.low)), s.apply(VPSHUFB, indexes, s.load(t.high))
@@ -51,8 +67,8 @@ func (s isa) lookUp(indexes reg.VecVirtual, tables ...lookup) (entries vectors) 
 
 // tanhFixed takes Q11 to Q15.
 func (s isa) tanhFixed(x reg.VecVirtual) reg.VecVirtual {
-	u := s.apply(VPMINUW, words(approximation.TanhMagnitude), s.apply(VPABSW, x))
-	line := s.lookUp(s.apply(VPMULHRSW, words(64), u), tanhValues, tanhRises)
+	u := s.apply(VPMINUW, s.words(approximation.TanhMagnitude), s.apply(VPABSW, x))
+	line := s.lookUp(s.apply(VPMULHRSW, s.words(64), u), tanhValues, tanhRises)
 	// The shift leaves u's signed distance from the line's middle.
 	y := s.apply(VPADDW, line[0], s.apply(VPMULHRSW, line[1], s.apply(VPSLLW, Imm(7), u)))
 	// Flipping all bits of a negative result negates it, less one.
@@ -61,7 +77,7 @@ func (s isa) tanhFixed(x reg.VecVirtual) reg.VecVirtual {
 
 // sigmoid turns tanh(x/2) into σ(x), both Q15.
 func (s isa) sigmoid(tanh reg.VecVirtual) reg.VecVirtual {
-	return s.apply(VPADDW, words(16384), s.apply(VPSRAW, Imm(1), tanh))
+	return s.apply(VPADDW, s.words(16384), s.apply(VPSRAW, Imm(1), tanh))
 }
 
 // storeBytes stores words that are not negative as bytes, saturating.
@@ -78,10 +94,10 @@ func (s isa) storeBytes(v reg.VecVirtual, dst Mem) {
 
 // storeUnit stores Q15 values as bytes in the Unit format.
 func (s isa) storeUnit(v reg.VecVirtual, dst Mem) {
-	s.storeBytes(s.apply(VPADDW, words(128), s.apply(VPMULHRSW, words(127), v)), dst)
+	s.storeBytes(s.apply(VPADDW, s.words(128), s.apply(VPMULHRSW, s.words(127), v)), dst)
 }
 
-func (s isa) toQ11(q15 reg.VecVirtual) reg.VecVirtual { return s.apply(VPMULHRSW, words(2048), q15) }
+func (s isa) toQ11(q15 reg.VecVirtual) reg.VecVirtual { return s.apply(VPMULHRSW, s.words(2048), q15) }
 
 // vectors is a row of registers that go through the same steps side by side.
 type vectors = []reg.VecVirtual
@@ -93,6 +109,7 @@ func (s isa) cell() {
 	stride := copyOf(n)
 	SHLQ(Imm(1), stride)
 	recurrent, word := newRows(base("recurrent"), stride, 5), newRows(base("word"), stride, 5)
+	s.holdTanh(16384, 2048, 127, 128)
 	// A column's three tanh in a row are too long a chain for the CPU to overlap with the next column's.
 	counts := []int{2, 1}
 	if s.wide() {
@@ -148,9 +165,10 @@ func (s isa) cell() {
 	leave()
 }
 
-// narrow generates a kernel that turns words into bytes.
-func (s isa) narrow(name string, store func(v reg.VecVirtual, dst Mem)) {
-	s.function(name, "func(dst []uint8, src []int16)")
+const narrowing = "func(dst []uint8, src []int16)"
+
+// narrow generates the loop of a kernel that turns words into bytes.
+func (s isa) narrow(store func(v reg.VecVirtual, dst Mem)) {
 	dst, src := base("dst"), base("src")
 	while(length("src"), s.bytes/2, func() {
 		store(s.load(src), dst)
@@ -161,11 +179,14 @@ func (s isa) narrow(name string, store func(v reg.VecVirtual, dst Mem)) {
 }
 
 func (s isa) squash() {
-	s.narrow("squash", func(v reg.VecVirtual, dst Mem) { s.storeUnit(s.tanhFixed(v), dst) })
+	s.function("squash", narrowing)
+	s.holdTanh(127, 128)
+	s.narrow(func(v reg.VecVirtual, dst Mem) { s.storeUnit(s.tanhFixed(v), dst) })
 }
 
 func (s isa) rectify() {
-	s.narrow("rectify", func(v reg.VecVirtual, dst Mem) {
+	s.function("rectify", narrowing)
+	s.narrow(func(v reg.VecVirtual, dst Mem) {
 		s.storeBytes(s.apply(VPMULHRSW, words(512), s.apply(VPMAXSW, words(0), v)), dst)
 	})
 }

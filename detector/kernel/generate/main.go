@@ -14,12 +14,14 @@ type isa struct {
 	name   string
 	bytes  int
 	vector func() reg.VecVirtual
+	// held has the constants that the function being generated keeps in registers.
+	held map[Mem]Op
 }
 
 func (s isa) wide() bool { return s.bytes == 64 }
 
 func main() {
-	for _, s := range []isa{{"AVX2", 32, YMM}, {"AVX512", 64, ZMM}} {
+	for _, s := range []isa{{"AVX2", 32, YMM, nil}, {"AVX512", 64, ZMM, nil}} {
 		s.mulPanel(16)
 		if s.wide() {
 			s.mulPanel(32)
