@@ -64,6 +64,8 @@ func TestPlainSentences(t *testing.T) {
 			"Negative_regulation(Cause=Rapamycin Theme=Phosphorylation(Theme=S6K1))",
 		"STAT3 siRNA reduced BCL2 expression.":            "Negative_regulation(Theme=Gene_expression(Theme=BCL2))",
 		"KDM1A demethylates p53.":                         "Demethylation(Cause=KDM1A Theme=p53)",
+		"We found demethylation of the MLH1 promoter.":    "DNA_demethylation(Site=promoter Theme=MLH1)",
+		"SET7 methylates p53 after DNA damage.":           "Breakdown(Theme=DNA); Methylation(Cause=SET7 Theme=p53)",
 		"Z-VAD inhibited apoptosis.":                      "Negative_regulation(Cause=Z-VAD Theme=Death())",
 		"Loss of PTEN activates AKT.":                     "Positive_regulation(Cause=Negative_regulation(Theme=PTEN) Theme=AKT)",
 		"Inhibition of MEK reduces ERK2 phosphorylation.": "Negative_regulation(Cause=Negative_regulation(Theme=MEK) Theme=Phosphorylation(Theme=ERK2))",

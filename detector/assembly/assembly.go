@@ -64,8 +64,10 @@ type label struct {
 	name   string
 	symbol uint64
 	// reversal is the type that undoes this one, if the scheme has one, and cue what its triggers start with.
-	reversal   *label
-	cue        string
+	reversal *label
+	cue      string
+	// onDNA is the same modification of DNA, if the scheme has it.
+	onDNA      *label
 	needsTheme bool
 	repeats    uint64
 	events     uint64
@@ -102,6 +104,7 @@ func New(m *model.Model, scheme *model.Scheme, path *kernel.Path) *Assembler {
 			for _, name := range class {
 				l := newLabel(name, grammars[kind][name], w.Roles)
 				l.findReversal(grammars[kind], w.Roles)
+				l.findOnDNA(grammars[kind], w.Roles)
 				labels = append(labels, l)
 			}
 			a.classes[kind] = append(a.classes[kind], labels)
@@ -229,7 +232,9 @@ func (w *Worker) classify(tokens []text.Token, spans []encoder.Span, kind model.
 		class, lead := bestClass(w.sums[row*w.typers[kind].Out:][:len(classes)])
 		for _, l := range classes[class] {
 			if kind == model.Trigger || !given.Complete[l.name] {
-				w.addMention(spans, i, l.orReversal(tokens[spans[i].First:spans[i].Last+1]), kernel.Sigmoid(spans[i].Margin)*kernel.Sigmoid(lead))
+				s := &spans[i]
+				l = l.orOnDNA(tokens, s.First, s.Last).orReversal(tokens[s.First : s.Last+1])
+				w.addMention(spans, i, l, kernel.Sigmoid(s.Margin)*kernel.Sigmoid(lead))
 			}
 		}
 	}
