@@ -4,7 +4,7 @@
 #
 # The shipped model's weights are for non-commercial use only: see NOTICE.
 
-FROM --platform=$BUILDPLATFORM golang:1.26.8-trixie AS build
+FROM --platform=$BUILDPLATFORM golang:1.26.12-trixie AS build
 WORKDIR /src
 ARG HGNC_URL FAMPLEX_URL
 COPY Makefile .

@@ -114,7 +114,7 @@ func TestGPUImage(t *testing.T) {
 
 func TestImagesUseTheModulesGo(t *testing.T) {
 	needTools(t)
-	version := regexp.MustCompile(`(?m)^go (\S+)`).FindStringSubmatch(read(t, "../go.mod"))[1]
+	version := regexp.MustCompile(`(?m)^toolchain go(\S+)`).FindStringSubmatch(read(t, "../go.mod"))[1]
 	for _, dockerfile := range []string{"Dockerfile", "Dockerfile.gpu"} {
 		if !strings.Contains(read(t, dockerfile), " golang:"+version+"-") {
 			t.Errorf("%s does not build with Go %s", dockerfile, version)
