@@ -1,23 +1,18 @@
 package crf
 
 import (
-	"os"
-	"path/filepath"
 	"slices"
 	"testing"
 
 	"github.com/bioevents/bioevents/detector/text"
 	"github.com/bioevents/bioevents/detector/train/vectors"
+	"github.com/bioevents/bioevents/internal/fixture"
 )
 
 // realSentences returns the sentences of a shard of abstracts.
 func realSentences(t testing.TB) (sentences [][]text.Token) {
 	t.Helper()
-	root := os.Getenv("BIOEVENTS_DATA")
-	if root == "" {
-		t.Skip("BIOEVENTS_DATA is not set")
-	}
-	err := vectors.EachText(t.Context(), filepath.Join(root, "text", "abstracts-00.jsonl.gz"), func(source string) {
+	err := vectors.EachText(t.Context(), fixture.Path(t, "text/abstracts-00.jsonl.gz"), func(source string) {
 		sentences = append(sentences, sentencesOf(source)...)
 	})
 	if err != nil {

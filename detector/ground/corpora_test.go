@@ -2,24 +2,15 @@ package ground
 
 import (
 	"os"
-	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
 	"testing"
 	"unicode/utf8"
 
+	"github.com/bioevents/bioevents/internal/fixture"
 	"github.com/bioevents/bioevents/schemas"
 )
-
-func dataPath(t testing.TB, name string) string {
-	t.Helper()
-	root := os.Getenv("BIOEVENTS_DATA")
-	if root == "" {
-		t.Skip("BIOEVENTS_DATA is not set")
-	}
-	return filepath.Join(root, name)
-}
 
 func must[T any](value T, err error) T {
 	if err != nil {
@@ -43,7 +34,7 @@ func readPubTator(t testing.TB, name string) []*annotated {
 	t.Helper()
 	var articles []*annotated
 	var last *annotated
-	for line := range strings.Lines(string(must(os.ReadFile(dataPath(t, "formats/pubtator/"+name))))) {
+	for line := range strings.Lines(string(must(os.ReadFile(fixture.Path(t, "formats/pubtator/"+name))))) {
 		line = strings.TrimRight(line, "\r\n")
 		if pmid, title, ok := strings.Cut(line, "|t|"); ok {
 			last = &annotated{Article: schemas.Article{PMID: pmid, Title: title}}
@@ -111,7 +102,7 @@ func development(t testing.TB) []*annotated {
 }
 
 func TestCorpora(t *testing.T) {
-	l := must(Open(dataPath(t, "lexicon/hgnc.tsv.gz")))
+	l := must(Open(fixture.Path(t, "lexicon/hgnc.tsv.gz")))
 	check := func(t *testing.T, articles []*annotated) {
 		human, other, families := score(l, articles)
 		precision, recall := percent(human.right, human.genes), percent(human.right, human.mentions)
@@ -129,7 +120,7 @@ func TestCorpora(t *testing.T) {
 }
 
 func BenchmarkLexicon(b *testing.B) {
-	path := dataPath(b, "lexicon/hgnc.tsv.gz")
+	path := fixture.Path(b, "lexicon/hgnc.tsv.gz")
 	b.Run("Open", func(b *testing.B) {
 		for b.Loop() {
 			must(Open(path))

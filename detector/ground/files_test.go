@@ -1,8 +1,6 @@
 package ground
 
 import (
-	"bytes"
-	"compress/gzip"
 	"os"
 	"path/filepath"
 	"slices"
@@ -11,6 +9,7 @@ import (
 
 	"golang.org/x/text/encoding/unicode"
 
+	"github.com/bioevents/bioevents/internal/fixture"
 	"github.com/bioevents/bioevents/schemas"
 )
 
@@ -45,21 +44,13 @@ func (f files) open(t *testing.T) (*Lexicon, error) {
 	return Open(filepath.Join(root, genesPath))
 }
 
-func gzipped(s string) string {
-	var packed bytes.Buffer
-	writer := gzip.NewWriter(&packed)
-	must(writer.Write([]byte(s)))
-	must(0, writer.Close())
-	return packed.String()
-}
-
 func replacing(old, with string) func(string) string {
 	return func(s string) string { return strings.ReplaceAll(s, old, with) }
 }
 
 func TestFormsOfOneLexicon(t *testing.T) {
 	forms := map[string]func(string) string{
-		"gzip":         gzipped,
+		"gzip":         fixture.Gzipped,
 		"CRLF":         replacing("\n", "\r\n"),
 		"blank lines":  replacing("\n", "\n\n"),
 		"BOM":          func(s string) string { return "\ufeff" + s },
@@ -135,8 +126,8 @@ func TestBadFiles(t *testing.T) {
 		{genesPath, replacing("MAPK3", "MAPK1"), "MAPK1 is approved twice"},
 		{genesPath, replacing("α", "\xe1"), "is not UTF-8"},
 		{genesPath, func(s string) string { return s[:len(s)-30] }, "the file is cut short or damaged"},
-		{genesPath, func(s string) string { return gzipped(s)[:400] }, "the gzip file is cut short"},
-		{genesPath, func(s string) string { return gzipped(s)[:5] }, "the gzip file is damaged"},
+		{genesPath, func(s string) string { return fixture.Gzipped(s)[:400] }, "the gzip file is cut short"},
+		{genesPath, func(s string) string { return fixture.Gzipped(s)[:5] }, "the gzip file is damaged"},
 		{groundingsPath, always("404: Not Found"), "grounding_map.csv:1: not a text, a namespace and an identifier"},
 		{relationsPath, replacing(",", ";"), "relations.csv:1: not five columns"},
 	} {

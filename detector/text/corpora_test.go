@@ -11,16 +11,8 @@ import (
 	"testing"
 
 	"github.com/bioevents/bioevents/detector/text"
+	"github.com/bioevents/bioevents/internal/fixture"
 )
-
-func dataPath(t testing.TB, name string) string {
-	t.Helper()
-	root := os.Getenv("BIOEVENTS_DATA")
-	if root == "" {
-		t.Skip("BIOEVENTS_DATA is not set")
-	}
-	return filepath.Join(root, name)
-}
 
 func readText(t testing.TB, path string) string {
 	t.Helper()
@@ -33,7 +25,7 @@ func readText(t testing.TB, path string) string {
 
 func readAbstracts(t testing.TB) []string {
 	t.Helper()
-	unzipped, err := gzip.NewReader(strings.NewReader(readText(t, dataPath(t, "text/abstracts-00.jsonl.gz"))))
+	unzipped, err := gzip.NewReader(strings.NewReader(readText(t, fixture.Path(t, "text/abstracts-00.jsonl.gz"))))
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -114,7 +106,7 @@ func parseOffset(t *testing.T, field string) int32 {
 
 func TestAgreementWithTrainingCorpora(t *testing.T) {
 	for _, corpus := range []string{"mlee", "bionlp09", "cg13", "pc13", "epi11", "ge13"} {
-		paths, err := filepath.Glob(dataPath(t, "corpora/"+corpus+"/train/*.txt"))
+		paths, err := filepath.Glob(fixture.Path(t, "corpora/"+corpus+"/train/*.txt"))
 		if err != nil || len(paths) == 0 {
 			t.Fatalf("no documents of %s (%v)", corpus, err)
 		}

@@ -6,6 +6,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/bioevents/bioevents/internal/fixture"
 	"github.com/bioevents/bioevents/internal/pubmed"
 )
 
@@ -51,7 +52,7 @@ func TestACutGzipFileGivesNoPartOfARecord(t *testing.T) {
 	for _, content := range []string{xmlText, medlineText, pubtatorText, jsonArray, csvText} {
 		at := strings.Index(content, "binds") + 2
 		var got []error
-		for _, err := range pubmed.ReadFrom("a.gz", strings.NewReader(gzipped(content[:at])+gzipped(content[at:])[:11])) {
+		for _, err := range pubmed.ReadFrom("a.gz", strings.NewReader(fixture.Gzipped(content[:at])+fixture.Gzipped(content[at:])[:11])) {
 			got = append(got, err)
 		}
 		if fault, ok := errors.AsType[*pubmed.Error](errors.Join(got...)); len(got) != 1 || !ok || !fault.Final || !strings.Contains(fault.Error(), "the gzip file is cut short") {

@@ -1,8 +1,6 @@
 package pubmed_test
 
 import (
-	"bytes"
-	"compress/gzip"
 	"fmt"
 	"io"
 	"os"
@@ -14,6 +12,7 @@ import (
 
 	"golang.org/x/text/encoding/unicode"
 
+	"github.com/bioevents/bioevents/internal/fixture"
 	"github.com/bioevents/bioevents/internal/pubmed"
 )
 
@@ -67,14 +66,6 @@ func must[T any](value T, err error) T {
 	return value
 }
 
-func gzipped(text string) string {
-	var packed bytes.Buffer
-	writer := gzip.NewWriter(&packed)
-	must(io.WriteString(writer, text))
-	must(0, writer.Close())
-	return packed.String()
-}
-
 func inFolder(t *testing.T, files map[string]string) {
 	t.Chdir(t.TempDir())
 	must(0, os.Mkdir("sub", 0o755))
@@ -93,12 +84,12 @@ func TestEveryWayOfSavingReadsTheSame(t *testing.T) {
 		"BOM":              func(s string) string { return "\ufeff" + s },
 		"CRLF":             crlf,
 		"UTF-16LE":         func(s string) string { return utf16(unicode.LittleEndian, crlf(s)) },
-		"UTF-16BE gzipped": func(s string) string { return gzipped(utf16(unicode.BigEndian, s)) },
+		"UTF-16BE gzipped": func(s string) string { return fixture.Gzipped(utf16(unicode.BigEndian, s)) },
 		"blank lines":      func(s string) string { return "\n \n" + strings.ReplaceAll(s, "\n\n", "\n\t\n\n") + "\n\n" },
 		"trailing spaces":  strings.NewReplacer("\n", " \n").Replace,
 		"no final newline": strings.TrimSpace,
-		"gzip":             gzipped,
-		"two gzip members": func(s string) string { return gzipped(s[:9]) + gzipped(s[9:]) },
+		"gzip":             fixture.Gzipped,
+		"two gzip members": func(s string) string { return fixture.Gzipped(s[:9]) + fixture.Gzipped(s[9:]) },
 	} {
 		for content, want := range map[string][]string{
 			jsonLines: {"1=TNF-α binds.", "demo-2="},
@@ -161,13 +152,13 @@ func TestBadRecordsFailAlone(t *testing.T) {
 }
 
 func TestTextFilesNeverSharePMIDs(t *testing.T) {
-	inFolder(t, map[string]string{"a.txt": "A.", "sub/a.txt.gz": gzipped("B."), "a~2.txt": "C."})
+	inFolder(t, map[string]string{"a.txt": "A.", "sub/a.txt.gz": fixture.Gzipped("B."), "a~2.txt": "C."})
 	expect(t, read(nil, "a.txt", "sub/a.txt.gz", "a~2.txt"), "a-1=A.", "a~2-1=B.", "a~2~2-1=C.")
 }
 
 func TestDamagedGzip(t *testing.T) {
 	for content, first := range map[string]string{jsonLines: "1=", plainText: "stdin-1="} {
-		cut := gzipped(content[:len(content)-5]) + gzipped(content[len(content)-5:])[:11]
+		cut := fixture.Gzipped(content[:len(content)-5]) + fixture.Gzipped(content[len(content)-5:])[:11]
 		got := read(strings.NewReader(cut))
 		expect(t, got, first, fmt.Sprintf("stdin:%d: the gzip file is cut short", strings.Count(content, "\n")))
 	}

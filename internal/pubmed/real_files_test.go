@@ -11,15 +11,12 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/bioevents/bioevents/internal/fixture"
 	"github.com/bioevents/bioevents/internal/pubmed"
 )
 
 func realFiles(t testing.TB, pattern string) []string {
-	data := os.Getenv("BIOEVENTS_DATA")
-	if data == "" {
-		t.Skip("BIOEVENTS_DATA is not set")
-	}
-	paths := must(filepath.Glob(filepath.Join(data, "formats", pattern)))
+	paths := must(filepath.Glob(fixture.Path(t, "formats/"+pattern)))
 	if len(paths) == 0 {
 		t.Fatalf("no file is named %s", pattern)
 	}

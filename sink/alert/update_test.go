@@ -6,8 +6,6 @@ import (
 	"math/rand/v2"
 	"net/http"
 	"net/http/httptest"
-	"os"
-	"path/filepath"
 	"slices"
 	"strings"
 	"syscall"
@@ -16,6 +14,7 @@ import (
 
 	"github.com/bioevents/bioevents/detector"
 	"github.com/bioevents/bioevents/detector/ground"
+	"github.com/bioevents/bioevents/internal/fixture"
 	"github.com/bioevents/bioevents/internal/streamtest"
 	"github.com/bioevents/bioevents/schemas"
 	"github.com/bioevents/bioevents/sink/query"
@@ -25,11 +24,7 @@ import (
 // the alerts topic and a webhook. Every record is a new article, which is the worst case. The CPU time includes
 // the embedded broker's and the receiver's.
 func BenchmarkUpdate(b *testing.B) {
-	data := os.Getenv("BIOEVENTS_DATA")
-	if data == "" {
-		b.Skip("BIOEVENTS_DATA is not set")
-	}
-	lexicon, err := ground.Open(filepath.Join(data, "lexicon", "hgnc.tsv.gz"))
+	lexicon, err := ground.Open(fixture.Path(b, "lexicon/hgnc.tsv.gz"))
 	if err != nil {
 		b.Fatal(err)
 	}

@@ -5,14 +5,13 @@ import (
 	"errors"
 	"fmt"
 	"math"
-	"os"
-	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
 	"testing"
 
 	"github.com/bioevents/bioevents/detector/crf"
+	"github.com/bioevents/bioevents/internal/fixture"
 	"github.com/bioevents/bioevents/internal/standoff"
 )
 
@@ -80,11 +79,7 @@ func TestRefusals(t *testing.T) {
 }
 
 func TestShippedModelHasTheScoresThatItRecords(t *testing.T) {
-	root := os.Getenv("BIOEVENTS_DATA")
-	if root == "" {
-		t.Skip("BIOEVENTS_DATA is not set")
-	}
-	devel, readErr := standoff.ReadFolder(filepath.Join(root, "corpora", "bionlp09", "devel"))
+	devel, readErr := standoff.ReadFolder(fixture.Path(t, "corpora/bionlp09/devel"))
 	m, err := crf.Shipped()
 	if err = errors.Join(readErr, err); err != nil {
 		t.Fatal(err)

@@ -8,6 +8,7 @@ import (
 
 	"github.com/bioevents/bioevents/detector/model"
 	"github.com/bioevents/bioevents/detector/train/score"
+	"github.com/bioevents/bioevents/internal/fixture"
 	"github.com/bioevents/bioevents/internal/standoff"
 )
 
@@ -81,12 +82,8 @@ func TestCounts(t *testing.T) {
 }
 
 func TestGoldScores100AgainstItself(t *testing.T) {
-	data := os.Getenv("BIOEVENTS_DATA")
-	if data == "" {
-		t.Skip("BIOEVENTS_DATA is not set")
-	}
 	for _, corpus := range []string{"mlee", "bionlp09", "pc13", "epi11"} {
-		documents, err := standoff.ReadFolder(filepath.Join(data, "corpora", corpus, "devel"))
+		documents, err := standoff.ReadFolder(fixture.Path(t, "corpora/"+corpus+"/devel"))
 		if err != nil {
 			t.Fatal(err)
 		}

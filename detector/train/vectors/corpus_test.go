@@ -1,15 +1,14 @@
 package vectors
 
 import (
-	"bytes"
-	"compress/gzip"
-	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
+
+	"github.com/bioevents/bioevents/internal/fixture"
 )
 
 func load(t *testing.T, name, contents string) (*Corpus, error) {
@@ -20,17 +19,6 @@ func load(t *testing.T, name, contents string) (*Corpus, error) {
 	}
 	var corpus Corpus
 	return &corpus, corpus.AddFile(t.Context(), path)
-}
-
-func gzipped(t *testing.T, contents string) string {
-	t.Helper()
-	var out bytes.Buffer
-	w := gzip.NewWriter(&out)
-	_, err := w.Write([]byte(contents))
-	if err := errors.Join(err, w.Close()); err != nil {
-		t.Fatal(err)
-	}
-	return out.String()
 }
 
 // conllu expands rows of "FORM HEAD DEPREL", with commas between them, to a sentence.
@@ -47,7 +35,7 @@ func TestTextFormatsAgree(t *testing.T) {
 	const records = `{"pmid":1,"title":"TNF-α acts","abstract":null}` + "\n\n" + `{"text":"In 1999 it did."}`
 	for name, contents := range map[string]string{
 		"a.jsonl":     records,
-		"a.JSONL.gz":  gzipped(t, records),
+		"a.JSONL.gz":  fixture.Gzipped(records),
 		"bom.jsonl":   "\uFEFF" + strings.ReplaceAll(records, "\n", "\r\n"),
 		"wrapped.txt": "TNF-α acts\r\n\r\nIn 1999\r\nit did.",
 	} {
@@ -104,7 +92,7 @@ func TestDependencyContexts(t *testing.T) {
 }
 
 func TestAddFileNamesTheDamage(t *testing.T) {
-	zipped := gzipped(t, strings.Repeat(`{"text":"Cells grow."}`+"\n", 100))
+	zipped := fixture.Gzipped(strings.Repeat(`{"text":"Cells grow."}`+"\n", 100))
 	for _, c := range []struct{ name, contents, want string }{
 		{"a.jsonl", "{}\n{\"text\":", "a.jsonl: line 2: want one JSON object a line"},
 		{"a.jsonl.gz", zipped[:len(zipped)-12], "a.jsonl.gz: unexpected EOF"},
