@@ -23,7 +23,7 @@ func Score(m *crf.Model, gold []*standoff.Document) *Scores {
 	found := predict(m, m.Threshold, gold)
 	s := &Scores{
 		Triggers: score.Triggers(gold, found), BestSequence: score.Triggers(gold, predict(m, 1, gold)),
-		Entities: score.ByType{}, CalibrationError: judge(gold, found).CalibrationError(),
+		Entities: score.ByType{}, CalibrationError: score.JudgeTriggers(gold, found).CalibrationError(),
 	}
 	entities := score.Entities(gold, found)
 	for _, name := range m.Tags.Entities {
@@ -69,16 +69,4 @@ func predict(m *crf.Model, threshold float64, documents []*standoff.Document) []
 		}
 	}
 	return found
-}
-
-// judge says of each found trigger whether it is annotated.
-func judge(gold, found []*standoff.Document) (judgements score.Judgements) {
-	for i, d := range found {
-		for _, e := range d.Events {
-			alone := []*standoff.Document{{Spans: []*standoff.Span{e.Trigger}}}
-			right := score.Triggers(gold[i:i+1], alone).Total().Right > 0
-			judgements = append(judgements, score.Judgement{Confidence: e.Confidence, Right: right})
-		}
-	}
-	return judgements
 }

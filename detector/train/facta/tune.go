@@ -15,5 +15,5 @@ func tune(m *crf.Model, heldOut []*standoff.Document) (threshold float64, curve 
 			threshold, greatest = candidate, f1
 		}
 	}
-	return threshold, judge(heldOut, predict(m, threshold, heldOut)).Curve()
+	return threshold, score.JudgeTriggers(heldOut, predict(m, threshold, heldOut)).Curve()
 }

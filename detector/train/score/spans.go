@@ -45,6 +45,17 @@ func Triggers(gold, found []*standoff.Document) ByType {
 	return compareItems(gold, found, func(d *standoff.Document) map[item]bool { return spansOf(d, true) })
 }
 
+// JudgeTriggers says of each found event whether its trigger is annotated, by exact span and type.
+func JudgeTriggers(gold, found []*standoff.Document) (judgements Judgements) {
+	for i := range gold {
+		annotated := spansOf(gold[i], true)
+		for _, e := range found[i].Events {
+			judgements = append(judgements, Judgement{e.Confidence, annotated[itemOf(e.Trigger)]})
+		}
+	}
+	return judgements
+}
+
 // Entities compares entities by exact span and type.
 func Entities(gold, found []*standoff.Document) ByType {
 	return compareItems(gold, found, func(d *standoff.Document) map[item]bool { return spansOf(d, false) })
