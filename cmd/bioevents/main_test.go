@@ -1,11 +1,8 @@
 package main
 
 import (
-	"bytes"
-	"compress/gzip"
 	"flag"
 	"fmt"
-	"io"
 	"os"
 	"slices"
 	"strings"
@@ -14,6 +11,8 @@ import (
 	"github.com/alecthomas/kong"
 	"github.com/alicebob/miniredis/v2"
 	"github.com/rogpeppe/go-internal/testscript"
+
+	"github.com/bioevents/bioevents/internal/fixture"
 )
 
 var update = flag.Bool("update", false, "rewrite docs/commands.md")
@@ -39,12 +38,7 @@ func TestScripts(t *testing.T) {
 
 // scriptGzip writes FILE.gz.
 func scriptGzip(ts *testscript.TestScript, _ bool, args []string) {
-	var packed bytes.Buffer
-	writer := gzip.NewWriter(&packed)
-	_, err := io.WriteString(writer, ts.ReadFile(args[0]))
-	ts.Check(err)
-	ts.Check(writer.Close())
-	ts.Check(os.WriteFile(ts.MkAbs(args[0]+".gz"), packed.Bytes(), 0o644))
+	ts.Check(os.WriteFile(ts.MkAbs(args[0]+".gz"), []byte(fixture.Gzipped(ts.ReadFile(args[0]))), 0o644))
 }
 
 // scriptStartRedis puts the address of an empty server in $REDIS.
@@ -81,9 +75,14 @@ func commandReference(app *kong.Application) string {
 	var page strings.Builder
 	add := func(format string, args ...any) { page.WriteString(fmt.Sprintf(format, args...) + "\n") }
 	add("# Commands\n\n<!-- Generated from the flags' declarations by: %s -->\n", updateReference)
-	add("Results go to standard output, and logs and progress to standard error. Every flag is also an environment")
-	add("variable; the flag wins. A first Ctrl-C or SIGTERM asks a command to finish, and a second one kills it.\n")
-	add("| command | job |\n|---|---|")
+	add("Results go to standard output, and logs and progress to standard error. Every flag of a command is also an")
+	add("environment variable, which every command with that flag reads; the flag wins. A first Ctrl-C or SIGTERM asks a")
+	add("command to finish, and a second one kills it.\n")
+	add("| flag, with no variable | meaning |\n|---|---|")
+	for _, f := range app.Flags {
+		add("| `--%s` | %s |", f.Name, tableCell(f.Help))
+	}
+	add("\n| command | job |\n|---|---|")
 	leaves := app.Leaves(true)
 	for _, command := range leaves {
 		add("| [`%s`](#%[1]s) | %s |", command.Name, tableCell(command.Help))
