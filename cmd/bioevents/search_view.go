@@ -49,10 +49,7 @@ func (v hitPages) hit(hit *index.Hit) error {
 		heading += " " + styled(markWarning, "("+string(summary.Status)+")")
 	}
 	page.paragraph("", heading)
-	if source := strings.TrimSpace(summary.Journal + " " + cmp.Or(summary.Published, summary.Added)); source != "" {
-		page.paragraph("  ", styled(markAside, source))
-	}
-	page.text.WriteString("\n")
+	page.source(summary.Journal, summary.Published, summary.Added)
 
 	passages, more := bestPassages(hit.Passages(hit.Result))
 	for i := range passages {
@@ -67,6 +64,14 @@ func (v hitPages) hit(hit *index.Hit) error {
 		page.text.WriteString("  " + styled(markAside, fmt.Sprintf("And %d more, which --json gives.", more)) + "\n\n")
 	}
 	return v.write(&page)
+}
+
+// source ends a heading with the journal and the date, where there are any.
+func (p *articlePage) source(journal, published, added string) {
+	if source := strings.TrimSpace(journal + " " + cmp.Or(published, added)); source != "" {
+		p.paragraph("  ", styled(markAside, source))
+	}
+	p.text.WriteString("\n")
 }
 
 // bestPassages puts first the sentences in which a matching event meets a word or a gene that was asked for,

@@ -1,7 +1,6 @@
 package main
 
 import (
-	"cmp"
 	"strings"
 
 	"github.com/bioevents/bioevents/schemas"
@@ -16,10 +15,7 @@ func (v *resultView) showAlert(alert *schemas.Alert) error {
 		heading += " " + styled(markWarning, "("+string(alert.Type)+")")
 	}
 	page.paragraph("", heading)
-	if source := strings.TrimSpace(alert.Journal + " " + cmp.Or(alert.Published, alert.Added)); source != "" {
-		page.paragraph("  ", styled(markAside, source))
-	}
-	page.text.WriteString("\n")
+	page.source(alert.Journal, alert.Published, alert.Added)
 	for _, evidence := range alert.Evidence[:min(len(alert.Evidence), shownPassages)] {
 		passage := query.Passage{Field: evidence.Field, Span: evidence.Span}
 		// Anyone may have written the topic, so a mark need not lie in its sentence.
