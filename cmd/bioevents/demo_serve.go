@@ -48,7 +48,7 @@ func (c *demoCommand) showAndServe(ctx context.Context, w *worker, brokers []str
 		}
 		_, _ = fmt.Fprintln(stderr, "\nStill running. Ctrl-C stops it, and keeps nothing.")
 		if s.listener != nil {
-			_, _ = fmt.Fprintf(stderr, "  The page:        %s\n  An Atom feed:    %[1]s/feeds/erk2.atom\n", s.pageURL())
+			_, _ = fmt.Fprintf(stderr, "  The page:        %s\n  An Atom feed:    %[1]s/feeds/erk2.atom\n", pageURL(s.listener.Addr()))
 		}
 		_, _ = fmt.Fprintf(stderr, "  Queries to edit: %s\n  More articles:   %s feed --brokers %s FILE\n  The alerts:      %[2]s tail --brokers %[3]s --topic %s --json\n",
 			serve.Alerts, os.Args[0], strings.Join(brokers, ","), serve.AlertsTopic)

@@ -57,7 +57,6 @@ func (c *indexCommand) Run(ctx context.Context) error {
 	}
 	defer ix.Close() //nolint:errcheck // It was only read.
 	ix.UseLexicon(geneNames(c.Genes))
-	slog.Info("serving the page", "address", "http://"+listener.Addr().String())
 	return c.servePage(ctx, listener, d, web.Config{Index: ix, Log: slog.Default()})
 }
 

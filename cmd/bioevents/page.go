@@ -3,6 +3,7 @@ package main
 import (
 	"context"
 	"fmt"
+	"log/slog"
 	"net"
 
 	"github.com/bioevents/bioevents/detector"
@@ -30,8 +31,20 @@ func (f pageFlags) listenForPage() (net.Listener, error) {
 	return listener, nil
 }
 
+func pageURL(address net.Addr) string { return "http://" + address.String() }
+
+// announcePage warns of a page that other machines can reach, since a variable that was set for serve also
+// holds for demo and index.
+func announcePage(log *slog.Logger, address net.Addr) {
+	log.Info("serving the page", "address", pageURL(address))
+	if tcp, _ := address.(*net.TCPAddr); tcp == nil || !tcp.IP.IsLoopback() {
+		log.Warn("other machines can read the page with no login, as --listen or BIOEVENTS_LISTEN asks", "address", address.String())
+	}
+}
+
 // servePage serves until ctx ends. It completes config with the flags, and with d for the paste box.
 func (f pageFlags) servePage(ctx context.Context, listener net.Listener, d *detector.Detector, config web.Config) error {
+	announcePage(config.Log, listener.Addr())
 	config.Hosts = f.PageHosts
 	config.Detect = func(ctx context.Context, article schemas.Article) (schemas.Result, []web.Attention, error) {
 		result, sentences, err := d.Explain(ctx, article)

@@ -3,13 +3,26 @@ package main
 import (
 	"context"
 	"encoding/json"
+	"log/slog"
+	"net"
 	"net/http"
+	"net/netip"
 	"strings"
 	"testing"
 
 	"github.com/bioevents/bioevents/detector"
 	"github.com/bioevents/bioevents/sink/web"
 )
+
+func TestPageBeyondLoopbackIsWarnedOf(t *testing.T) {
+	for address, want := range map[string]bool{"127.0.0.1:80": false, "[::1]:80": false, "[::]:80": true, "0.0.0.0:80": true, "192.0.2.1:80": true} {
+		var log strings.Builder
+		announcePage(slog.New(slog.NewTextHandler(&log, nil)), net.TCPAddrFromAddrPort(netip.MustParseAddrPort(address)))
+		if got := strings.Contains(log.String(), "level=WARN"); got != want {
+			t.Errorf("%s gives %s", address, &log)
+		}
+	}
+}
 
 func TestPasteBoxUsesTheDetector(t *testing.T) {
 	d, err := detector.New(detector.Config{Threads: 1})
@@ -23,7 +36,7 @@ func TestPasteBoxUsesTheDetector(t *testing.T) {
 	}
 	ctx, stop := context.WithCancel(t.Context())
 	served := make(chan error, 1)
-	go func() { served <- flags.servePage(ctx, listener, d, web.Config{}) }()
+	go func() { served <- flags.servePage(ctx, listener, d, web.Config{Log: slog.New(slog.DiscardHandler)}) }()
 	defer func() {
 		stop()
 		if err := <-served; err != nil {

@@ -124,7 +124,6 @@ func (s *service) run(ctx context.Context) error {
 		parts.Go(func() error { return s.alerts.Run(ctx) })
 	}
 	if s.listener != nil {
-		s.log.Info("serving the page", "address", s.pageURL())
 		parts.Go(func() error { return s.page.servePage(ctx, s.listener, s.detector, page) })
 	}
 	parts.Go(func() error { return s.index.Follow(ctx, s.client, follow) })
@@ -134,8 +133,6 @@ func (s *service) run(ctx context.Context) error {
 	})
 	return parts.Wait()
 }
-
-func (s *service) pageURL() string { return "http://" + s.listener.Addr().String() }
 
 func (s *service) standing() (list []web.Standing) {
 	for _, q := range s.alerts.Standing() {
