@@ -11,7 +11,7 @@ import (
 )
 
 // Nearly every message that is read was written by AppendJSON, so its fields come in a known order with no space
-// between them. Reading just that layout is several times quicker than general JSON (BenchmarkDecodeMessage).
+// between them. Reading just that layout is nearly three times as quick as general JSON (BenchmarkDecodeMessage).
 // The methods here mirror those of encode.go. They give up on anything else, which the general decoder then reads.
 
 const (

@@ -113,7 +113,10 @@ func (in *input) messages(detected string, changed bool) io.ReadCloser {
 			if changed && bytes.HasPrefix(line, []byte(eventStart)) && line[len(eventStart)] >= 'a' {
 				line = bytes.ReplaceAll(line, []byte(`"negated":false`), []byte(`"negated":true`))
 			}
-			_, _ = w.Write(line) // The next call returns its error too.
+			// Long sentences meet a cap, and diff would compare no article that says so.
+			before, after, _ := bytes.Cut(line, []byte(`,"truncated":true`))
+			_, _ = w.Write(before) // The last call returns their errors too.
+			_, _ = w.Write(after)
 			return w.WriteByte('\n')
 		})
 	})

@@ -38,13 +38,12 @@ func titles(abstracts []schemas.Article, size int) (articles []schemas.Article) 
 	return articles
 }
 
-// longSentences joins abstracts into a few huge ones, with nothing that ends a sentence. Their sizes vary, since the
-// largest have more events than the cap, and diff compares none of those.
+// longSentences joins abstracts into a few huge ones, with nothing that ends a sentence.
 func longSentences(abstracts []schemas.Article) []schemas.Article {
 	stops := strings.NewReplacer(".", ",", "?", ",", "!", ",", ":", ",", "\n", " ")
 	articles := make([]schemas.Article, 1)
 	for _, a := range abstracts {
-		if len(articles[len(articles)-1].Abstract) > longText>>(len(articles)%4) {
+		if len(articles[len(articles)-1].Abstract) > longText {
 			articles = append(articles, schemas.Article{})
 		}
 		articles[len(articles)-1].Abstract += stops.Replace(a.Title + " " + a.Abstract + " ")
