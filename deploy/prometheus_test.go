@@ -32,7 +32,7 @@ func TestRules(t *testing.T) {
 	output(t, "promtool", "test", "rules", "prometheus/rules_test.yml")
 	for _, group := range decode[ruleGroups](t, read(t, rulesFile)).Groups {
 		for _, rule := range group.Rules {
-			for _, file := range []string{"prometheus/rules_test.yml", "../docs/deploy.md"} {
+			for _, file := range []string{"prometheus/rules_test.yml", "../docs/deploy.md", "../docs/operations.md"} {
 				if !strings.Contains(read(t, file), rule.Alert) {
 					t.Errorf("%s is not in %s", rule.Alert, file)
 				}
