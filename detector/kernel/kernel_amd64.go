@@ -3,6 +3,9 @@
 package kernel
 
 //go:noescape
+func mulPanel16AVXVNNI(dst []int16, dstStride int, src []uint8, depth int, count int, weights []int8, bias []int32, scale []int32)
+
+//go:noescape
 func mulPanel16AVX2(dst []int16, dstStride int, src []uint8, depth int, count int, weights []int8, bias []int32, scale []int32)
 
 //go:noescape

@@ -46,6 +46,866 @@ DATA tanhRisesHigh<>+16(SB)/8, $0x01020406090c0f0f
 DATA tanhRisesHigh<>+24(SB)/8, $0x0000000000000001
 GLOBL tanhRisesHigh<>(SB), RODATA|NOPTR, $32
 
+// func mulPanel16AVXVNNI(dst []int16, dstStride int, src []uint8, depth int, count int, weights []int8, bias []int32, scale []int32)
+// Requires: AVX, AVX2
+TEXT ·mulPanel16AVXVNNI(SB), NOSPLIT, $0-144
+	MOVQ dst_base+0(FP), AX
+	MOVQ src_base+32(FP), CX
+	MOVQ weights_base+72(FP), DX
+	MOVQ bias_base+96(FP), BX
+	MOVQ scale_base+120(FP), SI
+	MOVQ dstStride+24(FP), DI
+	MOVQ depth+56(FP), R8
+	MOVQ count+64(FP), R9
+	SHLQ $0x01, DI
+	CMPQ R9, $0x00000006
+	JL   l2
+
+l1:
+	VMOVUPS (BX), Y0
+	VMOVUPS 32(BX), Y1
+	VMOVUPS (BX), Y2
+	VMOVUPS 32(BX), Y3
+	VMOVUPS (BX), Y4
+	VMOVUPS 32(BX), Y5
+	VMOVUPS (BX), Y6
+	VMOVUPS 32(BX), Y7
+	VMOVUPS (BX), Y8
+	VMOVUPS 32(BX), Y9
+	VMOVUPS (BX), Y10
+	VMOVUPS 32(BX), Y11
+	MOVQ    CX, R10
+	LEAQ    (CX)(R8*2), R11
+	ADDQ    R8, R11
+	MOVQ    DX, R12
+	MOVQ    R8, R13
+	CMPQ    R13, $0x00000010
+	JL      l4
+
+l3:
+	VMOVUPS      (R12), Y12
+	VMOVUPS      32(R12), Y13
+	VPBROADCASTD (R10), Y14
+	BYTE         $0xc4
+	BYTE         $0xc2
+	BYTE         $0x0d
+	BYTE         $0x50
+	BYTE         $0xc4
+	BYTE         $0xc4
+	BYTE         $0xc2
+	BYTE         $0x0d
+	BYTE         $0x50
+	BYTE         $0xcd
+	VPBROADCASTD (R10)(R8*1), Y15
+	BYTE         $0xc4
+	BYTE         $0xc2
+	BYTE         $0x05
+	BYTE         $0x50
+	BYTE         $0xd4
+	BYTE         $0xc4
+	BYTE         $0xc2
+	BYTE         $0x05
+	BYTE         $0x50
+	BYTE         $0xdd
+	VPBROADCASTD (R10)(R8*2), Y14
+	BYTE         $0xc4
+	BYTE         $0xc2
+	BYTE         $0x0d
+	BYTE         $0x50
+	BYTE         $0xe4
+	BYTE         $0xc4
+	BYTE         $0xc2
+	BYTE         $0x0d
+	BYTE         $0x50
+	BYTE         $0xed
+	VPBROADCASTD (R11), Y15
+	BYTE         $0xc4
+	BYTE         $0xc2
+	BYTE         $0x05
+	BYTE         $0x50
+	BYTE         $0xf4
+	BYTE         $0xc4
+	BYTE         $0xc2
+	BYTE         $0x05
+	BYTE         $0x50
+	BYTE         $0xfd
+	VPBROADCASTD (R11)(R8*1), Y14
+	BYTE         $0xc4
+	BYTE         $0x42
+	BYTE         $0x0d
+	BYTE         $0x50
+	BYTE         $0xc4
+	BYTE         $0xc4
+	BYTE         $0x42
+	BYTE         $0x0d
+	BYTE         $0x50
+	BYTE         $0xcd
+	VPBROADCASTD (R11)(R8*2), Y15
+	BYTE         $0xc4
+	BYTE         $0x42
+	BYTE         $0x05
+	BYTE         $0x50
+	BYTE         $0xd4
+	BYTE         $0xc4
+	BYTE         $0x42
+	BYTE         $0x05
+	BYTE         $0x50
+	BYTE         $0xdd
+	VMOVUPS      128(R12), Y12
+	VMOVUPS      160(R12), Y13
+	VPBROADCASTD 4(R10), Y14
+	BYTE         $0xc4
+	BYTE         $0xc2
+	BYTE         $0x0d
+	BYTE         $0x50
+	BYTE         $0xc4
+	BYTE         $0xc4
+	BYTE         $0xc2
+	BYTE         $0x0d
+	BYTE         $0x50
+	BYTE         $0xcd
+	VPBROADCASTD 4(R10)(R8*1), Y15
+	BYTE         $0xc4
+	BYTE         $0xc2
+	BYTE         $0x05
+	BYTE         $0x50
+	BYTE         $0xd4
+	BYTE         $0xc4
+	BYTE         $0xc2
+	BYTE         $0x05
+	BYTE         $0x50
+	BYTE         $0xdd
+	VPBROADCASTD 4(R10)(R8*2), Y14
+	BYTE         $0xc4
+	BYTE         $0xc2
+	BYTE         $0x0d
+	BYTE         $0x50
+	BYTE         $0xe4
+	BYTE         $0xc4
+	BYTE         $0xc2
+	BYTE         $0x0d
+	BYTE         $0x50
+	BYTE         $0xed
+	VPBROADCASTD 4(R11), Y15
+	BYTE         $0xc4
+	BYTE         $0xc2
+	BYTE         $0x05
+	BYTE         $0x50
+	BYTE         $0xf4
+	BYTE         $0xc4
+	BYTE         $0xc2
+	BYTE         $0x05
+	BYTE         $0x50
+	BYTE         $0xfd
+	VPBROADCASTD 4(R11)(R8*1), Y14
+	BYTE         $0xc4
+	BYTE         $0x42
+	BYTE         $0x0d
+	BYTE         $0x50
+	BYTE         $0xc4
+	BYTE         $0xc4
+	BYTE         $0x42
+	BYTE         $0x0d
+	BYTE         $0x50
+	BYTE         $0xcd
+	VPBROADCASTD 4(R11)(R8*2), Y15
+	BYTE         $0xc4
+	BYTE         $0x42
+	BYTE         $0x05
+	BYTE         $0x50
+	BYTE         $0xd4
+	BYTE         $0xc4
+	BYTE         $0x42
+	BYTE         $0x05
+	BYTE         $0x50
+	BYTE         $0xdd
+	VMOVUPS      256(R12), Y12
+	VMOVUPS      288(R12), Y13
+	VPBROADCASTD 8(R10), Y14
+	BYTE         $0xc4
+	BYTE         $0xc2
+	BYTE         $0x0d
+	BYTE         $0x50
+	BYTE         $0xc4
+	BYTE         $0xc4
+	BYTE         $0xc2
+	BYTE         $0x0d
+	BYTE         $0x50
+	BYTE         $0xcd
+	VPBROADCASTD 8(R10)(R8*1), Y15
+	BYTE         $0xc4
+	BYTE         $0xc2
+	BYTE         $0x05
+	BYTE         $0x50
+	BYTE         $0xd4
+	BYTE         $0xc4
+	BYTE         $0xc2
+	BYTE         $0x05
+	BYTE         $0x50
+	BYTE         $0xdd
+	VPBROADCASTD 8(R10)(R8*2), Y14
+	BYTE         $0xc4
+	BYTE         $0xc2
+	BYTE         $0x0d
+	BYTE         $0x50
+	BYTE         $0xe4
+	BYTE         $0xc4
+	BYTE         $0xc2
+	BYTE         $0x0d
+	BYTE         $0x50
+	BYTE         $0xed
+	VPBROADCASTD 8(R11), Y15
+	BYTE         $0xc4
+	BYTE         $0xc2
+	BYTE         $0x05
+	BYTE         $0x50
+	BYTE         $0xf4
+	BYTE         $0xc4
+	BYTE         $0xc2
+	BYTE         $0x05
+	BYTE         $0x50
+	BYTE         $0xfd
+	VPBROADCASTD 8(R11)(R8*1), Y14
+	BYTE         $0xc4
+	BYTE         $0x42
+	BYTE         $0x0d
+	BYTE         $0x50
+	BYTE         $0xc4
+	BYTE         $0xc4
+	BYTE         $0x42
+	BYTE         $0x0d
+	BYTE         $0x50
+	BYTE         $0xcd
+	VPBROADCASTD 8(R11)(R8*2), Y15
+	BYTE         $0xc4
+	BYTE         $0x42
+	BYTE         $0x05
+	BYTE         $0x50
+	BYTE         $0xd4
+	BYTE         $0xc4
+	BYTE         $0x42
+	BYTE         $0x05
+	BYTE         $0x50
+	BYTE         $0xdd
+	VMOVUPS      384(R12), Y12
+	VMOVUPS      416(R12), Y13
+	VPBROADCASTD 12(R10), Y14
+	BYTE         $0xc4
+	BYTE         $0xc2
+	BYTE         $0x0d
+	BYTE         $0x50
+	BYTE         $0xc4
+	BYTE         $0xc4
+	BYTE         $0xc2
+	BYTE         $0x0d
+	BYTE         $0x50
+	BYTE         $0xcd
+	VPBROADCASTD 12(R10)(R8*1), Y15
+	BYTE         $0xc4
+	BYTE         $0xc2
+	BYTE         $0x05
+	BYTE         $0x50
+	BYTE         $0xd4
+	BYTE         $0xc4
+	BYTE         $0xc2
+	BYTE         $0x05
+	BYTE         $0x50
+	BYTE         $0xdd
+	VPBROADCASTD 12(R10)(R8*2), Y14
+	BYTE         $0xc4
+	BYTE         $0xc2
+	BYTE         $0x0d
+	BYTE         $0x50
+	BYTE         $0xe4
+	BYTE         $0xc4
+	BYTE         $0xc2
+	BYTE         $0x0d
+	BYTE         $0x50
+	BYTE         $0xed
+	VPBROADCASTD 12(R11), Y15
+	BYTE         $0xc4
+	BYTE         $0xc2
+	BYTE         $0x05
+	BYTE         $0x50
+	BYTE         $0xf4
+	BYTE         $0xc4
+	BYTE         $0xc2
+	BYTE         $0x05
+	BYTE         $0x50
+	BYTE         $0xfd
+	VPBROADCASTD 12(R11)(R8*1), Y14
+	BYTE         $0xc4
+	BYTE         $0x42
+	BYTE         $0x0d
+	BYTE         $0x50
+	BYTE         $0xc4
+	BYTE         $0xc4
+	BYTE         $0x42
+	BYTE         $0x0d
+	BYTE         $0x50
+	BYTE         $0xcd
+	VPBROADCASTD 12(R11)(R8*2), Y15
+	BYTE         $0xc4
+	BYTE         $0x42
+	BYTE         $0x05
+	BYTE         $0x50
+	BYTE         $0xd4
+	BYTE         $0xc4
+	BYTE         $0x42
+	BYTE         $0x05
+	BYTE         $0x50
+	BYTE         $0xdd
+	ADDQ         $0x10, R10
+	ADDQ         $0x10, R11
+	ADDQ         $0x00000200, R12
+	SUBQ         $0x00000010, R13
+	CMPQ         R13, $0x00000010
+	JGE          l3
+
+l4:
+	VPMULLD   (SI), Y0, Y0
+	VPSRAD    $0x0c, Y0, Y0
+	VPMULLD   32(SI), Y1, Y1
+	VPSRAD    $0x0c, Y1, Y1
+	VPACKSSDW Y1, Y0, Y0
+	VPERMQ    $0xd8, Y0, Y0
+	VMOVUPS   Y0, (AX)
+	ADDQ      DI, AX
+	VPMULLD   (SI), Y2, Y2
+	VPSRAD    $0x0c, Y2, Y2
+	VPMULLD   32(SI), Y3, Y3
+	VPSRAD    $0x0c, Y3, Y3
+	VPACKSSDW Y3, Y2, Y0
+	VPERMQ    $0xd8, Y0, Y0
+	VMOVUPS   Y0, (AX)
+	ADDQ      DI, AX
+	VPMULLD   (SI), Y4, Y4
+	VPSRAD    $0x0c, Y4, Y4
+	VPMULLD   32(SI), Y5, Y5
+	VPSRAD    $0x0c, Y5, Y5
+	VPACKSSDW Y5, Y4, Y0
+	VPERMQ    $0xd8, Y0, Y0
+	VMOVUPS   Y0, (AX)
+	ADDQ      DI, AX
+	VPMULLD   (SI), Y6, Y6
+	VPSRAD    $0x0c, Y6, Y6
+	VPMULLD   32(SI), Y7, Y7
+	VPSRAD    $0x0c, Y7, Y7
+	VPACKSSDW Y7, Y6, Y0
+	VPERMQ    $0xd8, Y0, Y0
+	VMOVUPS   Y0, (AX)
+	ADDQ      DI, AX
+	VPMULLD   (SI), Y8, Y8
+	VPSRAD    $0x0c, Y8, Y8
+	VPMULLD   32(SI), Y9, Y9
+	VPSRAD    $0x0c, Y9, Y9
+	VPACKSSDW Y9, Y8, Y0
+	VPERMQ    $0xd8, Y0, Y0
+	VMOVUPS   Y0, (AX)
+	ADDQ      DI, AX
+	VPMULLD   (SI), Y10, Y10
+	VPSRAD    $0x0c, Y10, Y10
+	VPMULLD   32(SI), Y11, Y11
+	VPSRAD    $0x0c, Y11, Y11
+	VPACKSSDW Y11, Y10, Y0
+	VPERMQ    $0xd8, Y0, Y0
+	VMOVUPS   Y0, (AX)
+	ADDQ      DI, AX
+	ADDQ      R8, CX
+	ADDQ      R8, CX
+	ADDQ      R8, CX
+	ADDQ      R8, CX
+	ADDQ      R8, CX
+	ADDQ      R8, CX
+	SUBQ      $0x00000006, R9
+	CMPQ      R9, $0x00000006
+	JGE       l1
+
+l2:
+	CMPQ R9, $0x00000004
+	JL   l6
+
+l5:
+	VMOVUPS (BX), Y0
+	VMOVUPS 32(BX), Y1
+	VMOVUPS (BX), Y2
+	VMOVUPS 32(BX), Y3
+	VMOVUPS (BX), Y4
+	VMOVUPS 32(BX), Y5
+	VMOVUPS (BX), Y6
+	VMOVUPS 32(BX), Y7
+	MOVQ    CX, R10
+	LEAQ    (CX)(R8*2), R11
+	ADDQ    R8, R11
+	MOVQ    DX, R12
+	MOVQ    R8, R13
+	CMPQ    R13, $0x00000010
+	JL      l8
+
+l7:
+	VMOVUPS      (R12), Y12
+	VMOVUPS      32(R12), Y13
+	VPBROADCASTD (R10), Y14
+	BYTE         $0xc4
+	BYTE         $0xc2
+	BYTE         $0x0d
+	BYTE         $0x50
+	BYTE         $0xc4
+	BYTE         $0xc4
+	BYTE         $0xc2
+	BYTE         $0x0d
+	BYTE         $0x50
+	BYTE         $0xcd
+	VPBROADCASTD (R10)(R8*1), Y15
+	BYTE         $0xc4
+	BYTE         $0xc2
+	BYTE         $0x05
+	BYTE         $0x50
+	BYTE         $0xd4
+	BYTE         $0xc4
+	BYTE         $0xc2
+	BYTE         $0x05
+	BYTE         $0x50
+	BYTE         $0xdd
+	VPBROADCASTD (R10)(R8*2), Y14
+	BYTE         $0xc4
+	BYTE         $0xc2
+	BYTE         $0x0d
+	BYTE         $0x50
+	BYTE         $0xe4
+	BYTE         $0xc4
+	BYTE         $0xc2
+	BYTE         $0x0d
+	BYTE         $0x50
+	BYTE         $0xed
+	VPBROADCASTD (R11), Y15
+	BYTE         $0xc4
+	BYTE         $0xc2
+	BYTE         $0x05
+	BYTE         $0x50
+	BYTE         $0xf4
+	BYTE         $0xc4
+	BYTE         $0xc2
+	BYTE         $0x05
+	BYTE         $0x50
+	BYTE         $0xfd
+	VMOVUPS      128(R12), Y12
+	VMOVUPS      160(R12), Y13
+	VPBROADCASTD 4(R10), Y14
+	BYTE         $0xc4
+	BYTE         $0xc2
+	BYTE         $0x0d
+	BYTE         $0x50
+	BYTE         $0xc4
+	BYTE         $0xc4
+	BYTE         $0xc2
+	BYTE         $0x0d
+	BYTE         $0x50
+	BYTE         $0xcd
+	VPBROADCASTD 4(R10)(R8*1), Y15
+	BYTE         $0xc4
+	BYTE         $0xc2
+	BYTE         $0x05
+	BYTE         $0x50
+	BYTE         $0xd4
+	BYTE         $0xc4
+	BYTE         $0xc2
+	BYTE         $0x05
+	BYTE         $0x50
+	BYTE         $0xdd
+	VPBROADCASTD 4(R10)(R8*2), Y14
+	BYTE         $0xc4
+	BYTE         $0xc2
+	BYTE         $0x0d
+	BYTE         $0x50
+	BYTE         $0xe4
+	BYTE         $0xc4
+	BYTE         $0xc2
+	BYTE         $0x0d
+	BYTE         $0x50
+	BYTE         $0xed
+	VPBROADCASTD 4(R11), Y15
+	BYTE         $0xc4
+	BYTE         $0xc2
+	BYTE         $0x05
+	BYTE         $0x50
+	BYTE         $0xf4
+	BYTE         $0xc4
+	BYTE         $0xc2
+	BYTE         $0x05
+	BYTE         $0x50
+	BYTE         $0xfd
+	VMOVUPS      256(R12), Y12
+	VMOVUPS      288(R12), Y13
+	VPBROADCASTD 8(R10), Y14
+	BYTE         $0xc4
+	BYTE         $0xc2
+	BYTE         $0x0d
+	BYTE         $0x50
+	BYTE         $0xc4
+	BYTE         $0xc4
+	BYTE         $0xc2
+	BYTE         $0x0d
+	BYTE         $0x50
+	BYTE         $0xcd
+	VPBROADCASTD 8(R10)(R8*1), Y15
+	BYTE         $0xc4
+	BYTE         $0xc2
+	BYTE         $0x05
+	BYTE         $0x50
+	BYTE         $0xd4
+	BYTE         $0xc4
+	BYTE         $0xc2
+	BYTE         $0x05
+	BYTE         $0x50
+	BYTE         $0xdd
+	VPBROADCASTD 8(R10)(R8*2), Y14
+	BYTE         $0xc4
+	BYTE         $0xc2
+	BYTE         $0x0d
+	BYTE         $0x50
+	BYTE         $0xe4
+	BYTE         $0xc4
+	BYTE         $0xc2
+	BYTE         $0x0d
+	BYTE         $0x50
+	BYTE         $0xed
+	VPBROADCASTD 8(R11), Y15
+	BYTE         $0xc4
+	BYTE         $0xc2
+	BYTE         $0x05
+	BYTE         $0x50
+	BYTE         $0xf4
+	BYTE         $0xc4
+	BYTE         $0xc2
+	BYTE         $0x05
+	BYTE         $0x50
+	BYTE         $0xfd
+	VMOVUPS      384(R12), Y12
+	VMOVUPS      416(R12), Y13
+	VPBROADCASTD 12(R10), Y14
+	BYTE         $0xc4
+	BYTE         $0xc2
+	BYTE         $0x0d
+	BYTE         $0x50
+	BYTE         $0xc4
+	BYTE         $0xc4
+	BYTE         $0xc2
+	BYTE         $0x0d
+	BYTE         $0x50
+	BYTE         $0xcd
+	VPBROADCASTD 12(R10)(R8*1), Y15
+	BYTE         $0xc4
+	BYTE         $0xc2
+	BYTE         $0x05
+	BYTE         $0x50
+	BYTE         $0xd4
+	BYTE         $0xc4
+	BYTE         $0xc2
+	BYTE         $0x05
+	BYTE         $0x50
+	BYTE         $0xdd
+	VPBROADCASTD 12(R10)(R8*2), Y14
+	BYTE         $0xc4
+	BYTE         $0xc2
+	BYTE         $0x0d
+	BYTE         $0x50
+	BYTE         $0xe4
+	BYTE         $0xc4
+	BYTE         $0xc2
+	BYTE         $0x0d
+	BYTE         $0x50
+	BYTE         $0xed
+	VPBROADCASTD 12(R11), Y15
+	BYTE         $0xc4
+	BYTE         $0xc2
+	BYTE         $0x05
+	BYTE         $0x50
+	BYTE         $0xf4
+	BYTE         $0xc4
+	BYTE         $0xc2
+	BYTE         $0x05
+	BYTE         $0x50
+	BYTE         $0xfd
+	ADDQ         $0x10, R10
+	ADDQ         $0x10, R11
+	ADDQ         $0x00000200, R12
+	SUBQ         $0x00000010, R13
+	CMPQ         R13, $0x00000010
+	JGE          l7
+
+l8:
+	VPMULLD   (SI), Y0, Y0
+	VPSRAD    $0x0c, Y0, Y0
+	VPMULLD   32(SI), Y1, Y1
+	VPSRAD    $0x0c, Y1, Y1
+	VPACKSSDW Y1, Y0, Y0
+	VPERMQ    $0xd8, Y0, Y0
+	VMOVUPS   Y0, (AX)
+	ADDQ      DI, AX
+	VPMULLD   (SI), Y2, Y2
+	VPSRAD    $0x0c, Y2, Y2
+	VPMULLD   32(SI), Y3, Y3
+	VPSRAD    $0x0c, Y3, Y3
+	VPACKSSDW Y3, Y2, Y0
+	VPERMQ    $0xd8, Y0, Y0
+	VMOVUPS   Y0, (AX)
+	ADDQ      DI, AX
+	VPMULLD   (SI), Y4, Y4
+	VPSRAD    $0x0c, Y4, Y4
+	VPMULLD   32(SI), Y5, Y5
+	VPSRAD    $0x0c, Y5, Y5
+	VPACKSSDW Y5, Y4, Y0
+	VPERMQ    $0xd8, Y0, Y0
+	VMOVUPS   Y0, (AX)
+	ADDQ      DI, AX
+	VPMULLD   (SI), Y6, Y6
+	VPSRAD    $0x0c, Y6, Y6
+	VPMULLD   32(SI), Y7, Y7
+	VPSRAD    $0x0c, Y7, Y7
+	VPACKSSDW Y7, Y6, Y0
+	VPERMQ    $0xd8, Y0, Y0
+	VMOVUPS   Y0, (AX)
+	ADDQ      DI, AX
+	ADDQ      R8, CX
+	ADDQ      R8, CX
+	ADDQ      R8, CX
+	ADDQ      R8, CX
+	SUBQ      $0x00000004, R9
+	CMPQ      R9, $0x00000004
+	JGE       l5
+
+l6:
+	CMPQ R9, $0x00000002
+	JL   l10
+
+l9:
+	VMOVUPS (BX), Y0
+	VMOVUPS 32(BX), Y1
+	VMOVUPS (BX), Y2
+	VMOVUPS 32(BX), Y3
+	MOVQ    CX, R10
+	MOVQ    DX, R11
+	MOVQ    R8, R12
+	CMPQ    R12, $0x00000010
+	JL      l12
+
+l11:
+	VMOVUPS      (R11), Y12
+	VMOVUPS      32(R11), Y13
+	VPBROADCASTD (R10), Y14
+	BYTE         $0xc4
+	BYTE         $0xc2
+	BYTE         $0x0d
+	BYTE         $0x50
+	BYTE         $0xc4
+	BYTE         $0xc4
+	BYTE         $0xc2
+	BYTE         $0x0d
+	BYTE         $0x50
+	BYTE         $0xcd
+	VPBROADCASTD (R10)(R8*1), Y15
+	BYTE         $0xc4
+	BYTE         $0xc2
+	BYTE         $0x05
+	BYTE         $0x50
+	BYTE         $0xd4
+	BYTE         $0xc4
+	BYTE         $0xc2
+	BYTE         $0x05
+	BYTE         $0x50
+	BYTE         $0xdd
+	VMOVUPS      128(R11), Y12
+	VMOVUPS      160(R11), Y13
+	VPBROADCASTD 4(R10), Y14
+	BYTE         $0xc4
+	BYTE         $0xc2
+	BYTE         $0x0d
+	BYTE         $0x50
+	BYTE         $0xc4
+	BYTE         $0xc4
+	BYTE         $0xc2
+	BYTE         $0x0d
+	BYTE         $0x50
+	BYTE         $0xcd
+	VPBROADCASTD 4(R10)(R8*1), Y15
+	BYTE         $0xc4
+	BYTE         $0xc2
+	BYTE         $0x05
+	BYTE         $0x50
+	BYTE         $0xd4
+	BYTE         $0xc4
+	BYTE         $0xc2
+	BYTE         $0x05
+	BYTE         $0x50
+	BYTE         $0xdd
+	VMOVUPS      256(R11), Y12
+	VMOVUPS      288(R11), Y13
+	VPBROADCASTD 8(R10), Y14
+	BYTE         $0xc4
+	BYTE         $0xc2
+	BYTE         $0x0d
+	BYTE         $0x50
+	BYTE         $0xc4
+	BYTE         $0xc4
+	BYTE         $0xc2
+	BYTE         $0x0d
+	BYTE         $0x50
+	BYTE         $0xcd
+	VPBROADCASTD 8(R10)(R8*1), Y15
+	BYTE         $0xc4
+	BYTE         $0xc2
+	BYTE         $0x05
+	BYTE         $0x50
+	BYTE         $0xd4
+	BYTE         $0xc4
+	BYTE         $0xc2
+	BYTE         $0x05
+	BYTE         $0x50
+	BYTE         $0xdd
+	VMOVUPS      384(R11), Y12
+	VMOVUPS      416(R11), Y13
+	VPBROADCASTD 12(R10), Y14
+	BYTE         $0xc4
+	BYTE         $0xc2
+	BYTE         $0x0d
+	BYTE         $0x50
+	BYTE         $0xc4
+	BYTE         $0xc4
+	BYTE         $0xc2
+	BYTE         $0x0d
+	BYTE         $0x50
+	BYTE         $0xcd
+	VPBROADCASTD 12(R10)(R8*1), Y15
+	BYTE         $0xc4
+	BYTE         $0xc2
+	BYTE         $0x05
+	BYTE         $0x50
+	BYTE         $0xd4
+	BYTE         $0xc4
+	BYTE         $0xc2
+	BYTE         $0x05
+	BYTE         $0x50
+	BYTE         $0xdd
+	ADDQ         $0x10, R10
+	ADDQ         $0x00000200, R11
+	SUBQ         $0x00000010, R12
+	CMPQ         R12, $0x00000010
+	JGE          l11
+
+l12:
+	VPMULLD   (SI), Y0, Y0
+	VPSRAD    $0x0c, Y0, Y0
+	VPMULLD   32(SI), Y1, Y1
+	VPSRAD    $0x0c, Y1, Y1
+	VPACKSSDW Y1, Y0, Y0
+	VPERMQ    $0xd8, Y0, Y0
+	VMOVUPS   Y0, (AX)
+	ADDQ      DI, AX
+	VPMULLD   (SI), Y2, Y2
+	VPSRAD    $0x0c, Y2, Y2
+	VPMULLD   32(SI), Y3, Y3
+	VPSRAD    $0x0c, Y3, Y3
+	VPACKSSDW Y3, Y2, Y0
+	VPERMQ    $0xd8, Y0, Y0
+	VMOVUPS   Y0, (AX)
+	ADDQ      DI, AX
+	ADDQ      R8, CX
+	ADDQ      R8, CX
+	SUBQ      $0x00000002, R9
+	CMPQ      R9, $0x00000002
+	JGE       l9
+
+l10:
+	CMPQ R9, $0x00000001
+	JL   l14
+
+l13:
+	VMOVUPS (BX), Y0
+	VMOVUPS 32(BX), Y1
+	MOVQ    CX, R10
+	MOVQ    DX, R11
+	MOVQ    R8, R12
+	CMPQ    R12, $0x00000010
+	JL      l16
+
+l15:
+	VMOVUPS      (R11), Y12
+	VMOVUPS      32(R11), Y13
+	VPBROADCASTD (R10), Y14
+	BYTE         $0xc4
+	BYTE         $0xc2
+	BYTE         $0x0d
+	BYTE         $0x50
+	BYTE         $0xc4
+	BYTE         $0xc4
+	BYTE         $0xc2
+	BYTE         $0x0d
+	BYTE         $0x50
+	BYTE         $0xcd
+	VMOVUPS      128(R11), Y12
+	VMOVUPS      160(R11), Y13
+	VPBROADCASTD 4(R10), Y14
+	BYTE         $0xc4
+	BYTE         $0xc2
+	BYTE         $0x0d
+	BYTE         $0x50
+	BYTE         $0xc4
+	BYTE         $0xc4
+	BYTE         $0xc2
+	BYTE         $0x0d
+	BYTE         $0x50
+	BYTE         $0xcd
+	VMOVUPS      256(R11), Y12
+	VMOVUPS      288(R11), Y13
+	VPBROADCASTD 8(R10), Y14
+	BYTE         $0xc4
+	BYTE         $0xc2
+	BYTE         $0x0d
+	BYTE         $0x50
+	BYTE         $0xc4
+	BYTE         $0xc4
+	BYTE         $0xc2
+	BYTE         $0x0d
+	BYTE         $0x50
+	BYTE         $0xcd
+	VMOVUPS      384(R11), Y12
+	VMOVUPS      416(R11), Y13
+	VPBROADCASTD 12(R10), Y14
+	BYTE         $0xc4
+	BYTE         $0xc2
+	BYTE         $0x0d
+	BYTE         $0x50
+	BYTE         $0xc4
+	BYTE         $0xc4
+	BYTE         $0xc2
+	BYTE         $0x0d
+	BYTE         $0x50
+	BYTE         $0xcd
+	ADDQ         $0x10, R10
+	ADDQ         $0x00000200, R11
+	SUBQ         $0x00000010, R12
+	CMPQ         R12, $0x00000010
+	JGE          l15
+
+l16:
+	VPMULLD   (SI), Y0, Y0
+	VPSRAD    $0x0c, Y0, Y0
+	VPMULLD   32(SI), Y1, Y1
+	VPSRAD    $0x0c, Y1, Y1
+	VPACKSSDW Y1, Y0, Y0
+	VPERMQ    $0xd8, Y0, Y0
+	VMOVUPS   Y0, (AX)
+	ADDQ      DI, AX
+	ADDQ      R8, CX
+	SUBQ      $0x00000001, R9
+	CMPQ      R9, $0x00000001
+	JGE       l13
+
+l14:
+	VZEROUPPER
+	RET
+
 // func mulPanel16AVX2(dst []int16, dstStride int, src []uint8, depth int, count int, weights []int8, bias []int32, scale []int32)
 // Requires: AVX, AVX2
 TEXT ·mulPanel16AVX2(SB), NOSPLIT, $0-144
@@ -59,9 +919,9 @@ TEXT ·mulPanel16AVX2(SB), NOSPLIT, $0-144
 	MOVQ count+64(FP), R9
 	SHLQ $0x01, DI
 	CMPQ R9, $0x00000003
-	JL   l2
+	JL   l18
 
-l1:
+l17:
 	VMOVUPS (BX), Y0
 	VMOVUPS 32(BX), Y1
 	VMOVUPS (BX), Y2
@@ -72,9 +932,9 @@ l1:
 	MOVQ    DX, R11
 	MOVQ    R8, R12
 	CMPQ    R12, $0x00000010
-	JL      l4
+	JL      l20
 
-l3:
+l19:
 	VMOVUPS      (R11), Y6
 	VMOVUPS      32(R11), Y7
 	VPBROADCASTD (R10), Y8
@@ -154,9 +1014,9 @@ l3:
 	ADDQ         $0x00000200, R11
 	SUBQ         $0x00000010, R12
 	CMPQ         R12, $0x00000010
-	JGE          l3
+	JGE          l19
 
-l4:
+l20:
 	VPMULLD   (SI), Y0, Y0
 	VPSRAD    $0x0c, Y0, Y0
 	VPMULLD   32(SI), Y1, Y1
@@ -186,13 +1046,13 @@ l4:
 	ADDQ      R8, CX
 	SUBQ      $0x00000003, R9
 	CMPQ      R9, $0x00000003
-	JGE       l1
+	JGE       l17
 
-l2:
+l18:
 	CMPQ R9, $0x00000002
-	JL   l6
+	JL   l22
 
-l5:
+l21:
 	VMOVUPS (BX), Y0
 	VMOVUPS 32(BX), Y1
 	VMOVUPS (BX), Y2
@@ -201,9 +1061,9 @@ l5:
 	MOVQ    DX, R11
 	MOVQ    R8, R12
 	CMPQ    R12, $0x00000010
-	JL      l8
+	JL      l24
 
-l7:
+l23:
 	VMOVUPS      (R11), Y4
 	VMOVUPS      32(R11), Y5
 	VPBROADCASTD (R10), Y6
@@ -261,9 +1121,9 @@ l7:
 	ADDQ         $0x00000200, R11
 	SUBQ         $0x00000010, R12
 	CMPQ         R12, $0x00000010
-	JGE          l7
+	JGE          l23
 
-l8:
+l24:
 	VPMULLD   (SI), Y0, Y0
 	VPSRAD    $0x0c, Y0, Y0
 	VPMULLD   32(SI), Y1, Y1
@@ -284,22 +1144,22 @@ l8:
 	ADDQ      R8, CX
 	SUBQ      $0x00000002, R9
 	CMPQ      R9, $0x00000002
-	JGE       l5
+	JGE       l21
 
-l6:
+l22:
 	CMPQ R9, $0x00000001
-	JL   l10
+	JL   l26
 
-l9:
+l25:
 	VMOVUPS (BX), Y0
 	VMOVUPS 32(BX), Y1
 	MOVQ    CX, R10
 	MOVQ    DX, R11
 	MOVQ    R8, R12
 	CMPQ    R12, $0x00000010
-	JL      l12
+	JL      l28
 
-l11:
+l27:
 	VMOVUPS      (R11), Y2
 	VMOVUPS      32(R11), Y3
 	VPBROADCASTD (R10), Y4
@@ -335,9 +1195,9 @@ l11:
 	ADDQ         $0x00000200, R11
 	SUBQ         $0x00000010, R12
 	CMPQ         R12, $0x00000010
-	JGE          l11
+	JGE          l27
 
-l12:
+l28:
 	VPMULLD   (SI), Y0, Y0
 	VPSRAD    $0x0c, Y0, Y0
 	VPMULLD   32(SI), Y1, Y1
@@ -349,9 +1209,9 @@ l12:
 	ADDQ      R8, CX
 	SUBQ      $0x00000001, R9
 	CMPQ      R9, $0x00000001
-	JGE       l9
+	JGE       l25
 
-l10:
+l26:
 	VZEROUPPER
 	RET
 
@@ -384,9 +1244,9 @@ TEXT ·cellAVX2(SB), NOSPLIT, $0-144
 	LEAQ (R10)(DI*2), R10
 	ADDQ DI, R10
 	CMPQ SI, $0x00000020
-	JL   l14
+	JL   l30
 
-l13:
+l29:
 	PREFETCHT1   (BX)
 	PREFETCHT1   64(BX)
 	PREFETCHT1   128(BX)
@@ -766,13 +1626,13 @@ l13:
 	ADDQ         $0x00000040, R10
 	SUBQ         $0x00000020, SI
 	CMPQ         SI, $0x00000020
-	JGE          l13
+	JGE          l29
 
-l14:
+l30:
 	CMPQ SI, $0x00000010
-	JL   l16
+	JL   l32
 
-l15:
+l31:
 	PREFETCHT1   (BX)
 	PREFETCHT1   64(BX)
 	PREFETCHT1   128(BX)
@@ -968,9 +1828,9 @@ l15:
 	ADDQ         $0x00000020, R10
 	SUBQ         $0x00000010, SI
 	CMPQ         SI, $0x00000010
-	JGE          l15
+	JGE          l31
 
-l16:
+l32:
 	VZEROUPPER
 	RET
 
@@ -1061,9 +1921,9 @@ TEXT ·squashAVX2(SB), NOSPLIT, $0-48
 	MOVQ src_base+24(FP), CX
 	MOVQ src_len+32(FP), DX
 	CMPQ DX, $0x00000010
-	JL   l18
+	JL   l34
 
-l17:
+l33:
 	VMOVUPS      (CX), Y0
 	VPABSW       Y0, Y1
 	VPMINUW      x1eff1eff<>+0(SB), Y1, Y1
@@ -1095,9 +1955,9 @@ l17:
 	ADDQ         $0x00000010, AX
 	SUBQ         $0x00000010, DX
 	CMPQ         DX, $0x00000010
-	JGE          l17
+	JGE          l33
 
-l18:
+l34:
 	VZEROUPPER
 	RET
 
@@ -1108,9 +1968,9 @@ TEXT ·rectifyAVX2(SB), NOSPLIT, $0-48
 	MOVQ src_base+24(FP), CX
 	MOVQ src_len+32(FP), DX
 	CMPQ DX, $0x00000010
-	JL   l20
+	JL   l36
 
-l19:
+l35:
 	VMOVUPS      (CX), Y0
 	VPMAXSW      x00000000<>+0(SB), Y0, Y0
 	VPMULHRSW    x02000200<>+0(SB), Y0, Y0
@@ -1121,9 +1981,9 @@ l19:
 	ADDQ         $0x00000010, AX
 	SUBQ         $0x00000010, DX
 	CMPQ         DX, $0x00000010
-	JGE          l19
+	JGE          l35
 
-l20:
+l36:
 	VZEROUPPER
 	RET
 
@@ -1157,9 +2017,9 @@ TEXT ·addScaledAVX2(SB), NOSPLIT, $0-50
 	VPBROADCASTW X0, Y0
 	MOVQ         dst_len+8(FP), DX
 	CMPQ         DX, $0x00000010
-	JL           l22
+	JL           l38
 
-l21:
+l37:
 	VPMULHRSW (CX), Y0, Y1
 	VPADDSW   (AX), Y1, Y1
 	VMOVUPS   Y1, (AX)
@@ -1167,9 +2027,9 @@ l21:
 	ADDQ      $0x00000020, CX
 	SUBQ      $0x00000010, DX
 	CMPQ      DX, $0x00000010
-	JGE       l21
+	JGE       l37
 
-l22:
+l38:
 	VZEROUPPER
 	RET
 
@@ -1183,9 +2043,9 @@ TEXT ·sumScaledAVX2(SB), NOSPLIT, $0-58
 	MOVQ         dst_len+8(FP), CX
 	XORQ         DX, DX
 	CMPQ         CX, $0x00000080
-	JL           l24
+	JL           l40
 
-l23:
+l39:
 	VMOVUPS x00000000<>+0(SB), Y1
 	VMOVUPS x00000000<>+0(SB), Y2
 	VMOVUPS x00000000<>+0(SB), Y3
@@ -1199,9 +2059,9 @@ l23:
 	ADDQ    DX, SI
 	MOVQ    rows_len+32(FP), DI
 	CMPQ    DI, $0x00000001
-	JL      l26
+	JL      l42
 
-l25:
+l41:
 	MOVQ      (BX), R8
 	VPMULHRSW (R8)(SI*2), Y0, Y9
 	VPADDSW   Y9, Y1, Y1
@@ -1222,9 +2082,9 @@ l25:
 	ADDQ      $0x00000018, BX
 	SUBQ      $0x00000001, DI
 	CMPQ      DI, $0x00000001
-	JGE       l25
+	JGE       l41
 
-l26:
+l42:
 	VMOVUPS Y1, (AX)(DX*2)
 	VMOVUPS Y2, 32(AX)(DX*2)
 	VMOVUPS Y3, 64(AX)(DX*2)
@@ -1236,13 +2096,13 @@ l26:
 	ADDQ    $0x00000080, DX
 	SUBQ    $0x00000080, CX
 	CMPQ    CX, $0x00000080
-	JGE     l23
+	JGE     l39
 
-l24:
+l40:
 	CMPQ CX, $0x00000060
-	JL   l28
+	JL   l44
 
-l27:
+l43:
 	VMOVUPS x00000000<>+0(SB), Y1
 	VMOVUPS x00000000<>+0(SB), Y2
 	VMOVUPS x00000000<>+0(SB), Y3
@@ -1254,9 +2114,9 @@ l27:
 	ADDQ    DX, SI
 	MOVQ    rows_len+32(FP), DI
 	CMPQ    DI, $0x00000001
-	JL      l30
+	JL      l46
 
-l29:
+l45:
 	MOVQ      (BX), R8
 	VPMULHRSW (R8)(SI*2), Y0, Y7
 	VPADDSW   Y7, Y1, Y1
@@ -1273,9 +2133,9 @@ l29:
 	ADDQ      $0x00000018, BX
 	SUBQ      $0x00000001, DI
 	CMPQ      DI, $0x00000001
-	JGE       l29
+	JGE       l45
 
-l30:
+l46:
 	VMOVUPS Y1, (AX)(DX*2)
 	VMOVUPS Y2, 32(AX)(DX*2)
 	VMOVUPS Y3, 64(AX)(DX*2)
@@ -1285,13 +2145,13 @@ l30:
 	ADDQ    $0x00000060, DX
 	SUBQ    $0x00000060, CX
 	CMPQ    CX, $0x00000060
-	JGE     l27
+	JGE     l43
 
-l28:
+l44:
 	CMPQ CX, $0x00000040
-	JL   l32
+	JL   l48
 
-l31:
+l47:
 	VMOVUPS x00000000<>+0(SB), Y1
 	VMOVUPS x00000000<>+0(SB), Y2
 	VMOVUPS x00000000<>+0(SB), Y3
@@ -1301,9 +2161,9 @@ l31:
 	ADDQ    DX, SI
 	MOVQ    rows_len+32(FP), DI
 	CMPQ    DI, $0x00000001
-	JL      l34
+	JL      l50
 
-l33:
+l49:
 	MOVQ      (BX), R8
 	VPMULHRSW (R8)(SI*2), Y0, Y5
 	VPADDSW   Y5, Y1, Y1
@@ -1316,9 +2176,9 @@ l33:
 	ADDQ      $0x00000018, BX
 	SUBQ      $0x00000001, DI
 	CMPQ      DI, $0x00000001
-	JGE       l33
+	JGE       l49
 
-l34:
+l50:
 	VMOVUPS Y1, (AX)(DX*2)
 	VMOVUPS Y2, 32(AX)(DX*2)
 	VMOVUPS Y3, 64(AX)(DX*2)
@@ -1326,13 +2186,13 @@ l34:
 	ADDQ    $0x00000040, DX
 	SUBQ    $0x00000040, CX
 	CMPQ    CX, $0x00000040
-	JGE     l31
+	JGE     l47
 
-l32:
+l48:
 	CMPQ CX, $0x00000020
-	JL   l36
+	JL   l52
 
-l35:
+l51:
 	VMOVUPS x00000000<>+0(SB), Y1
 	VMOVUPS x00000000<>+0(SB), Y2
 	MOVQ    rows_base+24(FP), BX
@@ -1340,9 +2200,9 @@ l35:
 	ADDQ    DX, SI
 	MOVQ    rows_len+32(FP), DI
 	CMPQ    DI, $0x00000001
-	JL      l38
+	JL      l54
 
-l37:
+l53:
 	MOVQ      (BX), R8
 	VPMULHRSW (R8)(SI*2), Y0, Y3
 	VPADDSW   Y3, Y1, Y1
@@ -1351,17 +2211,17 @@ l37:
 	ADDQ      $0x00000018, BX
 	SUBQ      $0x00000001, DI
 	CMPQ      DI, $0x00000001
-	JGE       l37
+	JGE       l53
 
-l38:
+l54:
 	VMOVUPS Y1, (AX)(DX*2)
 	VMOVUPS Y2, 32(AX)(DX*2)
 	ADDQ    $0x00000020, DX
 	SUBQ    $0x00000020, CX
 	CMPQ    CX, $0x00000020
-	JGE     l35
+	JGE     l51
 
-l36:
+l52:
 	VZEROUPPER
 	RET
 
@@ -1373,9 +2233,9 @@ TEXT ·addRowsAVX2(SB), NOSPLIT, $0-72
 	MOVQ dst_len+8(FP), DX
 	XORQ BX, BX
 	CMPQ DX, $0x00000080
-	JL   l40
+	JL   l56
 
-l39:
+l55:
 	VMOVUPS x00000000<>+0(SB), Y0
 	VMOVUPS x00000000<>+0(SB), Y1
 	VMOVUPS x00000000<>+0(SB), Y2
@@ -1389,9 +2249,9 @@ l39:
 	ADDQ    BX, SI
 	MOVQ    indexes_len+56(FP), R8
 	CMPQ    R8, $0x00000001
-	JL      l42
+	JL      l58
 
-l41:
+l57:
 	MOVLQSX   (DI), R9
 	IMULQ     AX, R9
 	VPMOVSXBW (SI)(R9*1), Y8
@@ -1413,9 +2273,9 @@ l41:
 	ADDQ      $0x00000004, DI
 	SUBQ      $0x00000001, R8
 	CMPQ      R8, $0x00000001
-	JGE       l41
+	JGE       l57
 
-l42:
+l58:
 	VPMAXSW xfc00fc00<>+0(SB), Y0, Y0
 	VPMINSW x03ff03ff<>+0(SB), Y0, Y0
 	VPSLLW  $0x05, Y0, Y0
@@ -1459,13 +2319,13 @@ l42:
 	ADDQ    $0x00000080, BX
 	SUBQ    $0x00000080, DX
 	CMPQ    DX, $0x00000080
-	JGE     l39
+	JGE     l55
 
-l40:
+l56:
 	CMPQ DX, $0x00000060
-	JL   l44
+	JL   l60
 
-l43:
+l59:
 	VMOVUPS x00000000<>+0(SB), Y0
 	VMOVUPS x00000000<>+0(SB), Y1
 	VMOVUPS x00000000<>+0(SB), Y2
@@ -1477,9 +2337,9 @@ l43:
 	ADDQ    BX, SI
 	MOVQ    indexes_len+56(FP), R8
 	CMPQ    R8, $0x00000001
-	JL      l46
+	JL      l62
 
-l45:
+l61:
 	MOVLQSX   (DI), R9
 	IMULQ     AX, R9
 	VPMOVSXBW (SI)(R9*1), Y6
@@ -1497,9 +2357,9 @@ l45:
 	ADDQ      $0x00000004, DI
 	SUBQ      $0x00000001, R8
 	CMPQ      R8, $0x00000001
-	JGE       l45
+	JGE       l61
 
-l46:
+l62:
 	VPMAXSW xfc00fc00<>+0(SB), Y0, Y0
 	VPMINSW x03ff03ff<>+0(SB), Y0, Y0
 	VPSLLW  $0x05, Y0, Y0
@@ -1533,13 +2393,13 @@ l46:
 	ADDQ    $0x00000060, BX
 	SUBQ    $0x00000060, DX
 	CMPQ    DX, $0x00000060
-	JGE     l43
+	JGE     l59
 
-l44:
+l60:
 	CMPQ DX, $0x00000040
-	JL   l48
+	JL   l64
 
-l47:
+l63:
 	VMOVUPS x00000000<>+0(SB), Y0
 	VMOVUPS x00000000<>+0(SB), Y1
 	VMOVUPS x00000000<>+0(SB), Y2
@@ -1549,9 +2409,9 @@ l47:
 	ADDQ    BX, SI
 	MOVQ    indexes_len+56(FP), R8
 	CMPQ    R8, $0x00000001
-	JL      l50
+	JL      l66
 
-l49:
+l65:
 	MOVLQSX   (DI), R9
 	IMULQ     AX, R9
 	VPMOVSXBW (SI)(R9*1), Y4
@@ -1565,9 +2425,9 @@ l49:
 	ADDQ      $0x00000004, DI
 	SUBQ      $0x00000001, R8
 	CMPQ      R8, $0x00000001
-	JGE       l49
+	JGE       l65
 
-l50:
+l66:
 	VPMAXSW xfc00fc00<>+0(SB), Y0, Y0
 	VPMINSW x03ff03ff<>+0(SB), Y0, Y0
 	VPSLLW  $0x05, Y0, Y0
@@ -1591,13 +2451,13 @@ l50:
 	ADDQ    $0x00000040, BX
 	SUBQ    $0x00000040, DX
 	CMPQ    DX, $0x00000040
-	JGE     l47
+	JGE     l63
 
-l48:
+l64:
 	CMPQ DX, $0x00000020
-	JL   l52
+	JL   l68
 
-l51:
+l67:
 	VMOVUPS x00000000<>+0(SB), Y0
 	VMOVUPS x00000000<>+0(SB), Y1
 	MOVQ    table_base+24(FP), SI
@@ -1605,9 +2465,9 @@ l51:
 	ADDQ    BX, SI
 	MOVQ    indexes_len+56(FP), R8
 	CMPQ    R8, $0x00000001
-	JL      l54
+	JL      l70
 
-l53:
+l69:
 	MOVLQSX   (DI), R9
 	IMULQ     AX, R9
 	VPMOVSXBW (SI)(R9*1), Y2
@@ -1617,9 +2477,9 @@ l53:
 	ADDQ      $0x00000004, DI
 	SUBQ      $0x00000001, R8
 	CMPQ      R8, $0x00000001
-	JGE       l53
+	JGE       l69
 
-l54:
+l70:
 	VPMAXSW xfc00fc00<>+0(SB), Y0, Y0
 	VPMINSW x03ff03ff<>+0(SB), Y0, Y0
 	VPSLLW  $0x05, Y0, Y0
@@ -1633,9 +2493,9 @@ l54:
 	ADDQ    $0x00000020, BX
 	SUBQ    $0x00000020, DX
 	CMPQ    DX, $0x00000020
-	JGE     l51
+	JGE     l67
 
-l52:
+l68:
 	VZEROUPPER
 	RET
 
@@ -1672,9 +2532,9 @@ TEXT ·gemmPanelAVX2(SB), NOSPLIT, $0-112
 	SHLQ $0x02, BX
 	SHLQ $0x02, SI
 	CMPQ DI, $0x00000006
-	JL   l56
+	JL   l72
 
-l55:
+l71:
 	VMOVUPS x00000000<>+0(SB), Y0
 	VMOVUPS x00000000<>+0(SB), Y1
 	VMOVUPS x00000000<>+0(SB), Y2
@@ -1693,9 +2553,9 @@ l55:
 	MOVQ    panel_base+88(FP), R10
 	MOVQ    depth+80(FP), R11
 	CMPQ    R11, $0x00000001
-	JL      l58
+	JL      l74
 
-l57:
+l73:
 	VMOVUPS      (R10), Y12
 	VMOVUPS      32(R10), Y13
 	VBROADCASTSS (R8), Y14
@@ -1721,9 +2581,9 @@ l57:
 	ADDQ         $0x00000040, R10
 	SUBQ         $0x00000001, R11
 	CMPQ         R11, $0x00000001
-	JGE          l57
+	JGE          l73
 
-l58:
+l74:
 	VADDPS  (AX), Y0, Y0
 	VMOVUPS Y0, (AX)
 	VADDPS  32(AX), Y1, Y0
@@ -1762,13 +2622,13 @@ l58:
 	ADDQ    BX, CX
 	SUBQ    $0x00000006, DI
 	CMPQ    DI, $0x00000006
-	JGE     l55
+	JGE     l71
 
-l56:
+l72:
 	CMPQ DI, $0x00000004
-	JL   l60
+	JL   l76
 
-l59:
+l75:
 	VMOVUPS x00000000<>+0(SB), Y0
 	VMOVUPS x00000000<>+0(SB), Y1
 	VMOVUPS x00000000<>+0(SB), Y2
@@ -1783,9 +2643,9 @@ l59:
 	MOVQ    panel_base+88(FP), R10
 	MOVQ    depth+80(FP), R11
 	CMPQ    R11, $0x00000001
-	JL      l62
+	JL      l78
 
-l61:
+l77:
 	VMOVUPS      (R10), Y8
 	VMOVUPS      32(R10), Y9
 	VBROADCASTSS (R8), Y10
@@ -1805,9 +2665,9 @@ l61:
 	ADDQ         $0x00000040, R10
 	SUBQ         $0x00000001, R11
 	CMPQ         R11, $0x00000001
-	JGE          l61
+	JGE          l77
 
-l62:
+l78:
 	VADDPS  (AX), Y0, Y0
 	VMOVUPS Y0, (AX)
 	VADDPS  32(AX), Y1, Y0
@@ -1834,13 +2694,13 @@ l62:
 	ADDQ    BX, CX
 	SUBQ    $0x00000004, DI
 	CMPQ    DI, $0x00000004
-	JGE     l59
+	JGE     l75
 
-l60:
+l76:
 	CMPQ DI, $0x00000002
-	JL   l64
+	JL   l80
 
-l63:
+l79:
 	VMOVUPS x00000000<>+0(SB), Y0
 	VMOVUPS x00000000<>+0(SB), Y1
 	VMOVUPS x00000000<>+0(SB), Y2
@@ -1849,9 +2709,9 @@ l63:
 	MOVQ    panel_base+88(FP), R9
 	MOVQ    depth+80(FP), R10
 	CMPQ    R10, $0x00000001
-	JL      l66
+	JL      l82
 
-l65:
+l81:
 	VMOVUPS      (R9), Y4
 	VMOVUPS      32(R9), Y5
 	VBROADCASTSS (R8), Y6
@@ -1864,9 +2724,9 @@ l65:
 	ADDQ         $0x00000040, R9
 	SUBQ         $0x00000001, R10
 	CMPQ         R10, $0x00000001
-	JGE          l65
+	JGE          l81
 
-l66:
+l82:
 	VADDPS  (AX), Y0, Y0
 	VMOVUPS Y0, (AX)
 	VADDPS  32(AX), Y1, Y0
@@ -1881,22 +2741,22 @@ l66:
 	ADDQ    BX, CX
 	SUBQ    $0x00000002, DI
 	CMPQ    DI, $0x00000002
-	JGE     l63
+	JGE     l79
 
-l64:
+l80:
 	CMPQ DI, $0x00000001
-	JL   l68
+	JL   l84
 
-l67:
+l83:
 	VMOVUPS x00000000<>+0(SB), Y0
 	VMOVUPS x00000000<>+0(SB), Y1
 	MOVQ    CX, R8
 	MOVQ    panel_base+88(FP), R9
 	MOVQ    depth+80(FP), R10
 	CMPQ    R10, $0x00000001
-	JL      l70
+	JL      l86
 
-l69:
+l85:
 	VMOVUPS      (R9), Y2
 	VMOVUPS      32(R9), Y3
 	VBROADCASTSS (R8), Y4
@@ -1906,9 +2766,9 @@ l69:
 	ADDQ         $0x00000040, R9
 	SUBQ         $0x00000001, R10
 	CMPQ         R10, $0x00000001
-	JGE          l69
+	JGE          l85
 
-l70:
+l86:
 	VADDPS  (AX), Y0, Y0
 	VMOVUPS Y0, (AX)
 	VADDPS  32(AX), Y1, Y0
@@ -1917,9 +2777,9 @@ l70:
 	ADDQ    BX, CX
 	SUBQ    $0x00000001, DI
 	CMPQ    DI, $0x00000001
-	JGE     l67
+	JGE     l83
 
-l68:
+l84:
 	VZEROUPPER
 	RET
 
@@ -1932,9 +2792,9 @@ TEXT ·dotAVX2(SB), NOSPLIT, $0-52
 	VMOVUPS x00000000<>+0(SB), Y1
 	MOVQ    x_len+8(FP), DX
 	CMPQ    DX, $0x00000010
-	JL      l72
+	JL      l88
 
-l71:
+l87:
 	VMOVUPS     (AX), Y2
 	VFMADD231PS (CX), Y2, Y0
 	VMOVUPS     32(AX), Y2
@@ -1943,9 +2803,9 @@ l71:
 	ADDQ        $0x00000040, CX
 	SUBQ        $0x00000010, DX
 	CMPQ        DX, $0x00000010
-	JGE         l71
+	JGE         l87
 
-l72:
+l88:
 	VADDPS       Y0, Y1, Y0
 	VEXTRACTF128 $0x01, Y0, X1
 	VADDPS       X1, X0, X0
@@ -1964,9 +2824,9 @@ TEXT ·axpyAVX2(SB), NOSPLIT, $0-56
 	MOVQ         y_base+32(FP), CX
 	MOVQ         x_len+16(FP), DX
 	CMPQ         DX, $0x00000008
-	JL           l74
+	JL           l90
 
-l73:
+l89:
 	VMOVUPS     (CX), Y1
 	VFMADD231PS (AX), Y0, Y1
 	VMOVUPS     Y1, (CX)
@@ -1974,9 +2834,9 @@ l73:
 	ADDQ        $0x00000020, CX
 	SUBQ        $0x00000008, DX
 	CMPQ        DX, $0x00000008
-	JGE         l73
+	JGE         l89
 
-l74:
+l90:
 	VZEROUPPER
 	RET
 
@@ -1987,9 +2847,9 @@ TEXT ·tanhAVX2(SB), NOSPLIT, $0-48
 	MOVQ src_base+24(FP), CX
 	MOVQ src_len+32(FP), DX
 	CMPQ DX, $0x00000008
-	JL   l76
+	JL   l92
 
-l75:
+l91:
 	VMOVUPS     (CX), Y0
 	VMAXPS      xc0fccccd<>+0(SB), Y0, Y0
 	VMINPS      x40fccccd<>+0(SB), Y0, Y0
@@ -2011,9 +2871,9 @@ l75:
 	ADDQ        $0x00000020, CX
 	SUBQ        $0x00000008, DX
 	CMPQ        DX, $0x00000008
-	JGE         l75
+	JGE         l91
 
-l76:
+l92:
 	VZEROUPPER
 	RET
 
@@ -2144,9 +3004,9 @@ TEXT ·adadeltaAVX2(SB), NOSPLIT, $0-108
 	VSUBPS       Y1, Y3, Y3
 	MOVQ         weights_len+8(FP), SI
 	CMPQ         SI, $0x00000008
-	JL           l78
+	JL           l94
 
-l77:
+l93:
 	VMOVUPS      (CX), Y4
 	VMULPS       Y4, Y4, Y5
 	VMULPS       Y3, Y5, Y5
@@ -2172,9 +3032,9 @@ l77:
 	ADDQ         $0x00000020, BX
 	SUBQ         $0x00000008, SI
 	CMPQ         SI, $0x00000008
-	JGE          l77
+	JGE          l93
 
-l78:
+l94:
 	VZEROUPPER
 	RET
 
@@ -2201,9 +3061,9 @@ TEXT ·mulPanel16AVX512(SB), NOSPLIT, $0-144
 	MOVQ count+64(FP), R9
 	SHLQ $0x01, DI
 	CMPQ R9, $0x00000006
-	JL   l80
+	JL   l96
 
-l79:
+l95:
 	VMOVUPS (BX), Z0
 	VMOVUPS (BX), Z1
 	VMOVUPS (BX), Z2
@@ -2216,9 +3076,9 @@ l79:
 	MOVQ    DX, R12
 	MOVQ    R8, R13
 	CMPQ    R13, $0x00000010
-	JL      l82
+	JL      l98
 
-l81:
+l97:
 	VMOVUPS      (R12), Z6
 	VPBROADCASTD (R10), Z7
 	VPDPBUSD     Z6, Z7, Z0
@@ -2276,9 +3136,9 @@ l81:
 	ADDQ         $0x00000200, R12
 	SUBQ         $0x00000010, R13
 	CMPQ         R13, $0x00000010
-	JGE          l81
+	JGE          l97
 
-l82:
+l98:
 	VPMULLD  (SI), Z0, Z0
 	VPSRAD   $0x0c, Z0, Z0
 	VPMOVSDW Z0, (AX)
@@ -2311,13 +3171,13 @@ l82:
 	ADDQ     R8, CX
 	SUBQ     $0x00000006, R9
 	CMPQ     R9, $0x00000006
-	JGE      l79
+	JGE      l95
 
-l80:
+l96:
 	CMPQ R9, $0x00000004
-	JL   l84
+	JL   l100
 
-l83:
+l99:
 	VMOVUPS (BX), Z0
 	VMOVUPS (BX), Z1
 	VMOVUPS (BX), Z2
@@ -2328,9 +3188,9 @@ l83:
 	MOVQ    DX, R12
 	MOVQ    R8, R13
 	CMPQ    R13, $0x00000010
-	JL      l86
+	JL      l102
 
-l85:
+l101:
 	VMOVUPS      (R12), Z4
 	VPBROADCASTD (R10), Z5
 	VPDPBUSD     Z4, Z5, Z0
@@ -2372,9 +3232,9 @@ l85:
 	ADDQ         $0x00000200, R12
 	SUBQ         $0x00000010, R13
 	CMPQ         R13, $0x00000010
-	JGE          l85
+	JGE          l101
 
-l86:
+l102:
 	VPMULLD  (SI), Z0, Z0
 	VPSRAD   $0x0c, Z0, Z0
 	VPMOVSDW Z0, (AX)
@@ -2397,22 +3257,22 @@ l86:
 	ADDQ     R8, CX
 	SUBQ     $0x00000004, R9
 	CMPQ     R9, $0x00000004
-	JGE      l83
+	JGE      l99
 
-l84:
+l100:
 	CMPQ R9, $0x00000002
-	JL   l88
+	JL   l104
 
-l87:
+l103:
 	VMOVUPS (BX), Z0
 	VMOVUPS (BX), Z1
 	MOVQ    CX, R10
 	MOVQ    DX, R11
 	MOVQ    R8, R12
 	CMPQ    R12, $0x00000010
-	JL      l90
+	JL      l106
 
-l89:
+l105:
 	VMOVUPS      (R11), Z2
 	VPBROADCASTD (R10), Z3
 	VPDPBUSD     Z2, Z3, Z0
@@ -2437,9 +3297,9 @@ l89:
 	ADDQ         $0x00000200, R11
 	SUBQ         $0x00000010, R12
 	CMPQ         R12, $0x00000010
-	JGE          l89
+	JGE          l105
 
-l90:
+l106:
 	VPMULLD  (SI), Z0, Z0
 	VPSRAD   $0x0c, Z0, Z0
 	VPMOVSDW Z0, (AX)
@@ -2452,21 +3312,21 @@ l90:
 	ADDQ     R8, CX
 	SUBQ     $0x00000002, R9
 	CMPQ     R9, $0x00000002
-	JGE      l87
+	JGE      l103
 
-l88:
+l104:
 	CMPQ R9, $0x00000001
-	JL   l92
+	JL   l108
 
-l91:
+l107:
 	VMOVUPS (BX), Z0
 	MOVQ    CX, R10
 	MOVQ    DX, R11
 	MOVQ    R8, R12
 	CMPQ    R12, $0x00000010
-	JL      l94
+	JL      l110
 
-l93:
+l109:
 	VMOVUPS      (R11), Z1
 	VPBROADCASTD (R10), Z2
 	VPDPBUSD     Z1, Z2, Z0
@@ -2483,9 +3343,9 @@ l93:
 	ADDQ         $0x00000200, R11
 	SUBQ         $0x00000010, R12
 	CMPQ         R12, $0x00000010
-	JGE          l93
+	JGE          l109
 
-l94:
+l110:
 	VPMULLD  (SI), Z0, Z0
 	VPSRAD   $0x0c, Z0, Z0
 	VPMOVSDW Z0, (AX)
@@ -2493,9 +3353,9 @@ l94:
 	ADDQ     R8, CX
 	SUBQ     $0x00000001, R9
 	CMPQ     R9, $0x00000001
-	JGE      l91
+	JGE      l107
 
-l92:
+l108:
 	VZEROUPPER
 	RET
 
@@ -2512,9 +3372,9 @@ TEXT ·mulPanel32AVX512(SB), NOSPLIT, $0-144
 	MOVQ count+64(FP), R9
 	SHLQ $0x01, DI
 	CMPQ R9, $0x00000006
-	JL   l96
+	JL   l112
 
-l95:
+l111:
 	VMOVUPS (BX), Z0
 	VMOVUPS 64(BX), Z1
 	VMOVUPS (BX), Z2
@@ -2533,9 +3393,9 @@ l95:
 	MOVQ    DX, R12
 	MOVQ    R8, R13
 	CMPQ    R13, $0x00000010
-	JL      l98
+	JL      l114
 
-l97:
+l113:
 	VMOVUPS      (R12), Z12
 	VMOVUPS      64(R12), Z13
 	VPBROADCASTD (R10), Z14
@@ -2621,9 +3481,9 @@ l97:
 	ADDQ         $0x00000200, R12
 	SUBQ         $0x00000010, R13
 	CMPQ         R13, $0x00000010
-	JGE          l97
+	JGE          l113
 
-l98:
+l114:
 	VPMULLD  (SI), Z0, Z0
 	VPSRAD   $0x0c, Z0, Z0
 	VPMULLD  64(SI), Z1, Z1
@@ -2674,13 +3534,13 @@ l98:
 	ADDQ     R8, CX
 	SUBQ     $0x00000006, R9
 	CMPQ     R9, $0x00000006
-	JGE      l95
+	JGE      l111
 
-l96:
+l112:
 	CMPQ R9, $0x00000004
-	JL   l100
+	JL   l116
 
-l99:
+l115:
 	VMOVUPS (BX), Z0
 	VMOVUPS 64(BX), Z1
 	VMOVUPS (BX), Z2
@@ -2695,9 +3555,9 @@ l99:
 	MOVQ    DX, R12
 	MOVQ    R8, R13
 	CMPQ    R13, $0x00000010
-	JL      l102
+	JL      l118
 
-l101:
+l117:
 	VMOVUPS      (R12), Z8
 	VMOVUPS      64(R12), Z9
 	VPBROADCASTD (R10), Z10
@@ -2759,9 +3619,9 @@ l101:
 	ADDQ         $0x00000200, R12
 	SUBQ         $0x00000010, R13
 	CMPQ         R13, $0x00000010
-	JGE          l101
+	JGE          l117
 
-l102:
+l118:
 	VPMULLD  (SI), Z0, Z0
 	VPSRAD   $0x0c, Z0, Z0
 	VPMULLD  64(SI), Z1, Z1
@@ -2796,13 +3656,13 @@ l102:
 	ADDQ     R8, CX
 	SUBQ     $0x00000004, R9
 	CMPQ     R9, $0x00000004
-	JGE      l99
+	JGE      l115
 
-l100:
+l116:
 	CMPQ R9, $0x00000002
-	JL   l104
+	JL   l120
 
-l103:
+l119:
 	VMOVUPS (BX), Z0
 	VMOVUPS 64(BX), Z1
 	VMOVUPS (BX), Z2
@@ -2811,9 +3671,9 @@ l103:
 	MOVQ    DX, R11
 	MOVQ    R8, R12
 	CMPQ    R12, $0x00000010
-	JL      l106
+	JL      l122
 
-l105:
+l121:
 	VMOVUPS      (R11), Z4
 	VMOVUPS      64(R11), Z5
 	VPBROADCASTD (R10), Z6
@@ -2850,9 +3710,9 @@ l105:
 	ADDQ         $0x00000200, R11
 	SUBQ         $0x00000010, R12
 	CMPQ         R12, $0x00000010
-	JGE          l105
+	JGE          l121
 
-l106:
+l122:
 	VPMULLD  (SI), Z0, Z0
 	VPSRAD   $0x0c, Z0, Z0
 	VPMULLD  64(SI), Z1, Z1
@@ -2871,22 +3731,22 @@ l106:
 	ADDQ     R8, CX
 	SUBQ     $0x00000002, R9
 	CMPQ     R9, $0x00000002
-	JGE      l103
+	JGE      l119
 
-l104:
+l120:
 	CMPQ R9, $0x00000001
-	JL   l108
+	JL   l124
 
-l107:
+l123:
 	VMOVUPS (BX), Z0
 	VMOVUPS 64(BX), Z1
 	MOVQ    CX, R10
 	MOVQ    DX, R11
 	MOVQ    R8, R12
 	CMPQ    R12, $0x00000010
-	JL      l110
+	JL      l126
 
-l109:
+l125:
 	VMOVUPS      (R11), Z2
 	VMOVUPS      64(R11), Z3
 	VPBROADCASTD (R10), Z4
@@ -2911,9 +3771,9 @@ l109:
 	ADDQ         $0x00000200, R11
 	SUBQ         $0x00000010, R12
 	CMPQ         R12, $0x00000010
-	JGE          l109
+	JGE          l125
 
-l110:
+l126:
 	VPMULLD  (SI), Z0, Z0
 	VPSRAD   $0x0c, Z0, Z0
 	VPMULLD  64(SI), Z1, Z1
@@ -2924,9 +3784,9 @@ l110:
 	ADDQ     R8, CX
 	SUBQ     $0x00000001, R9
 	CMPQ     R9, $0x00000001
-	JGE      l107
+	JGE      l123
 
-l108:
+l124:
 	VZEROUPPER
 	RET
 
@@ -2957,9 +3817,9 @@ TEXT ·cellAVX512(SB), NOSPLIT, $0-144
 	VMOVUPS x1eff1eff<>+0(SB), Z6
 	VMOVUPS x00400040<>+0(SB), Z7
 	CMPQ    SI, $0x00000080
-	JL      l112
+	JL      l128
 
-l111:
+l127:
 	PREFETCHT1 (BX)
 	PREFETCHT1 64(BX)
 	PREFETCHT1 128(BX)
@@ -3402,13 +4262,13 @@ l111:
 	ADDQ       $0x00000100, R10
 	SUBQ       $0x00000080, SI
 	CMPQ       SI, $0x00000080
-	JGE        l111
+	JGE        l127
 
-l112:
+l128:
 	CMPQ SI, $0x00000040
-	JL   l114
+	JL   l130
 
-l113:
+l129:
 	PREFETCHT1 (BX)
 	PREFETCHT1 64(BX)
 	PREFETCHT1 128(BX)
@@ -3635,13 +4495,13 @@ l113:
 	ADDQ       $0x00000080, R10
 	SUBQ       $0x00000040, SI
 	CMPQ       SI, $0x00000040
-	JGE        l113
+	JGE        l129
 
-l114:
+l130:
 	CMPQ SI, $0x00000020
-	JL   l116
+	JL   l132
 
-l115:
+l131:
 	PREFETCHT1 (BX)
 	PREFETCHT1 64(BX)
 	PREFETCHT1 128(BX)
@@ -3760,9 +4620,9 @@ l115:
 	ADDQ       $0x00000040, R10
 	SUBQ       $0x00000020, SI
 	CMPQ       SI, $0x00000020
-	JGE        l115
+	JGE        l131
 
-l116:
+l132:
 	VZEROUPPER
 	RET
 
@@ -3779,9 +4639,9 @@ TEXT ·squashAVX512(SB), NOSPLIT, $0-48
 	MOVQ    src_base+24(FP), CX
 	MOVQ    src_len+32(FP), DX
 	CMPQ    DX, $0x00000020
-	JL      l118
+	JL      l134
 
-l117:
+l133:
 	VMOVUPS   (CX), Z6
 	VPABSW    Z6, Z7
 	VPMINUW   Z4, Z7, Z7
@@ -3800,9 +4660,9 @@ l117:
 	ADDQ      $0x00000020, AX
 	SUBQ      $0x00000020, DX
 	CMPQ      DX, $0x00000020
-	JGE       l117
+	JGE       l133
 
-l118:
+l134:
 	VZEROUPPER
 	RET
 
@@ -3813,9 +4673,9 @@ TEXT ·rectifyAVX512(SB), NOSPLIT, $0-48
 	MOVQ src_base+24(FP), CX
 	MOVQ src_len+32(FP), DX
 	CMPQ DX, $0x00000020
-	JL   l120
+	JL   l136
 
-l119:
+l135:
 	VMOVUPS   (CX), Z0
 	VPMAXSW   x00000000<>+0(SB), Z0, Z0
 	VPMULHRSW x02000200<>+0(SB), Z0, Z0
@@ -3824,9 +4684,9 @@ l119:
 	ADDQ      $0x00000020, AX
 	SUBQ      $0x00000020, DX
 	CMPQ      DX, $0x00000020
-	JGE       l119
+	JGE       l135
 
-l120:
+l136:
 	VZEROUPPER
 	RET
 
@@ -3840,9 +4700,9 @@ TEXT ·addScaledAVX512(SB), NOSPLIT, $0-50
 	VPBROADCASTW X0, Z0
 	MOVQ         dst_len+8(FP), DX
 	CMPQ         DX, $0x00000020
-	JL           l122
+	JL           l138
 
-l121:
+l137:
 	VPMULHRSW (CX), Z0, Z1
 	VPADDSW   (AX), Z1, Z1
 	VMOVUPS   Z1, (AX)
@@ -3850,9 +4710,9 @@ l121:
 	ADDQ      $0x00000040, CX
 	SUBQ      $0x00000020, DX
 	CMPQ      DX, $0x00000020
-	JGE       l121
+	JGE       l137
 
-l122:
+l138:
 	VZEROUPPER
 	RET
 
@@ -3866,9 +4726,9 @@ TEXT ·sumScaledAVX512(SB), NOSPLIT, $0-58
 	MOVQ         dst_len+8(FP), CX
 	XORQ         DX, DX
 	CMPQ         CX, $0x00000080
-	JL           l124
+	JL           l140
 
-l123:
+l139:
 	VMOVUPS x00000000<>+0(SB), Z1
 	VMOVUPS x00000000<>+0(SB), Z2
 	VMOVUPS x00000000<>+0(SB), Z3
@@ -3878,9 +4738,9 @@ l123:
 	ADDQ    DX, SI
 	MOVQ    rows_len+32(FP), DI
 	CMPQ    DI, $0x00000001
-	JL      l126
+	JL      l142
 
-l125:
+l141:
 	MOVQ      (BX), R8
 	VPMULHRSW (R8)(SI*2), Z0, Z5
 	VPADDSW   Z5, Z1, Z1
@@ -3893,9 +4753,9 @@ l125:
 	ADDQ      $0x00000018, BX
 	SUBQ      $0x00000001, DI
 	CMPQ      DI, $0x00000001
-	JGE       l125
+	JGE       l141
 
-l126:
+l142:
 	VMOVUPS Z1, (AX)(DX*2)
 	VMOVUPS Z2, 64(AX)(DX*2)
 	VMOVUPS Z3, 128(AX)(DX*2)
@@ -3903,13 +4763,13 @@ l126:
 	ADDQ    $0x00000080, DX
 	SUBQ    $0x00000080, CX
 	CMPQ    CX, $0x00000080
-	JGE     l123
+	JGE     l139
 
-l124:
+l140:
 	CMPQ CX, $0x00000060
-	JL   l128
+	JL   l144
 
-l127:
+l143:
 	VMOVUPS x00000000<>+0(SB), Z1
 	VMOVUPS x00000000<>+0(SB), Z2
 	VMOVUPS x00000000<>+0(SB), Z3
@@ -3918,9 +4778,9 @@ l127:
 	ADDQ    DX, SI
 	MOVQ    rows_len+32(FP), DI
 	CMPQ    DI, $0x00000001
-	JL      l130
+	JL      l146
 
-l129:
+l145:
 	MOVQ      (BX), R8
 	VPMULHRSW (R8)(SI*2), Z0, Z4
 	VPADDSW   Z4, Z1, Z1
@@ -3931,22 +4791,22 @@ l129:
 	ADDQ      $0x00000018, BX
 	SUBQ      $0x00000001, DI
 	CMPQ      DI, $0x00000001
-	JGE       l129
+	JGE       l145
 
-l130:
+l146:
 	VMOVUPS Z1, (AX)(DX*2)
 	VMOVUPS Z2, 64(AX)(DX*2)
 	VMOVUPS Z3, 128(AX)(DX*2)
 	ADDQ    $0x00000060, DX
 	SUBQ    $0x00000060, CX
 	CMPQ    CX, $0x00000060
-	JGE     l127
+	JGE     l143
 
-l128:
+l144:
 	CMPQ CX, $0x00000040
-	JL   l132
+	JL   l148
 
-l131:
+l147:
 	VMOVUPS x00000000<>+0(SB), Z1
 	VMOVUPS x00000000<>+0(SB), Z2
 	MOVQ    rows_base+24(FP), BX
@@ -3954,9 +4814,9 @@ l131:
 	ADDQ    DX, SI
 	MOVQ    rows_len+32(FP), DI
 	CMPQ    DI, $0x00000001
-	JL      l134
+	JL      l150
 
-l133:
+l149:
 	MOVQ      (BX), R8
 	VPMULHRSW (R8)(SI*2), Z0, Z3
 	VPADDSW   Z3, Z1, Z1
@@ -3965,46 +4825,46 @@ l133:
 	ADDQ      $0x00000018, BX
 	SUBQ      $0x00000001, DI
 	CMPQ      DI, $0x00000001
-	JGE       l133
+	JGE       l149
 
-l134:
+l150:
 	VMOVUPS Z1, (AX)(DX*2)
 	VMOVUPS Z2, 64(AX)(DX*2)
 	ADDQ    $0x00000040, DX
 	SUBQ    $0x00000040, CX
 	CMPQ    CX, $0x00000040
-	JGE     l131
+	JGE     l147
 
-l132:
+l148:
 	CMPQ CX, $0x00000020
-	JL   l136
+	JL   l152
 
-l135:
+l151:
 	VMOVUPS x00000000<>+0(SB), Z1
 	MOVQ    rows_base+24(FP), BX
 	MOVQ    from+48(FP), SI
 	ADDQ    DX, SI
 	MOVQ    rows_len+32(FP), DI
 	CMPQ    DI, $0x00000001
-	JL      l138
+	JL      l154
 
-l137:
+l153:
 	MOVQ      (BX), R8
 	VPMULHRSW (R8)(SI*2), Z0, Z2
 	VPADDSW   Z2, Z1, Z1
 	ADDQ      $0x00000018, BX
 	SUBQ      $0x00000001, DI
 	CMPQ      DI, $0x00000001
-	JGE       l137
+	JGE       l153
 
-l138:
+l154:
 	VMOVUPS Z1, (AX)(DX*2)
 	ADDQ    $0x00000020, DX
 	SUBQ    $0x00000020, CX
 	CMPQ    CX, $0x00000020
-	JGE     l135
+	JGE     l151
 
-l136:
+l152:
 	VZEROUPPER
 	RET
 
@@ -4016,9 +4876,9 @@ TEXT ·addRowsAVX512(SB), NOSPLIT, $0-72
 	MOVQ dst_len+8(FP), DX
 	XORQ BX, BX
 	CMPQ DX, $0x00000080
-	JL   l140
+	JL   l156
 
-l139:
+l155:
 	VMOVUPS x00000000<>+0(SB), Z0
 	VMOVUPS x00000000<>+0(SB), Z1
 	VMOVUPS x00000000<>+0(SB), Z2
@@ -4028,9 +4888,9 @@ l139:
 	ADDQ    BX, SI
 	MOVQ    indexes_len+56(FP), R8
 	CMPQ    R8, $0x00000001
-	JL      l142
+	JL      l158
 
-l141:
+l157:
 	MOVLQSX   (DI), R9
 	IMULQ     AX, R9
 	VPMOVSXBW (SI)(R9*1), Z4
@@ -4044,9 +4904,9 @@ l141:
 	ADDQ      $0x00000004, DI
 	SUBQ      $0x00000001, R8
 	CMPQ      R8, $0x00000001
-	JGE       l141
+	JGE       l157
 
-l142:
+l158:
 	VPMAXSW xfc00fc00<>+0(SB), Z0, Z0
 	VPMINSW x03ff03ff<>+0(SB), Z0, Z0
 	VPSLLW  $0x05, Z0, Z0
@@ -4070,13 +4930,13 @@ l142:
 	ADDQ    $0x00000080, BX
 	SUBQ    $0x00000080, DX
 	CMPQ    DX, $0x00000080
-	JGE     l139
+	JGE     l155
 
-l140:
+l156:
 	CMPQ DX, $0x00000060
-	JL   l144
+	JL   l160
 
-l143:
+l159:
 	VMOVUPS x00000000<>+0(SB), Z0
 	VMOVUPS x00000000<>+0(SB), Z1
 	VMOVUPS x00000000<>+0(SB), Z2
@@ -4085,9 +4945,9 @@ l143:
 	ADDQ    BX, SI
 	MOVQ    indexes_len+56(FP), R8
 	CMPQ    R8, $0x00000001
-	JL      l146
+	JL      l162
 
-l145:
+l161:
 	MOVLQSX   (DI), R9
 	IMULQ     AX, R9
 	VPMOVSXBW (SI)(R9*1), Z3
@@ -4099,9 +4959,9 @@ l145:
 	ADDQ      $0x00000004, DI
 	SUBQ      $0x00000001, R8
 	CMPQ      R8, $0x00000001
-	JGE       l145
+	JGE       l161
 
-l146:
+l162:
 	VPMAXSW xfc00fc00<>+0(SB), Z0, Z0
 	VPMINSW x03ff03ff<>+0(SB), Z0, Z0
 	VPSLLW  $0x05, Z0, Z0
@@ -4120,13 +4980,13 @@ l146:
 	ADDQ    $0x00000060, BX
 	SUBQ    $0x00000060, DX
 	CMPQ    DX, $0x00000060
-	JGE     l143
+	JGE     l159
 
-l144:
+l160:
 	CMPQ DX, $0x00000040
-	JL   l148
+	JL   l164
 
-l147:
+l163:
 	VMOVUPS x00000000<>+0(SB), Z0
 	VMOVUPS x00000000<>+0(SB), Z1
 	MOVQ    table_base+24(FP), SI
@@ -4134,9 +4994,9 @@ l147:
 	ADDQ    BX, SI
 	MOVQ    indexes_len+56(FP), R8
 	CMPQ    R8, $0x00000001
-	JL      l150
+	JL      l166
 
-l149:
+l165:
 	MOVLQSX   (DI), R9
 	IMULQ     AX, R9
 	VPMOVSXBW (SI)(R9*1), Z2
@@ -4146,9 +5006,9 @@ l149:
 	ADDQ      $0x00000004, DI
 	SUBQ      $0x00000001, R8
 	CMPQ      R8, $0x00000001
-	JGE       l149
+	JGE       l165
 
-l150:
+l166:
 	VPMAXSW xfc00fc00<>+0(SB), Z0, Z0
 	VPMINSW x03ff03ff<>+0(SB), Z0, Z0
 	VPSLLW  $0x05, Z0, Z0
@@ -4162,22 +5022,22 @@ l150:
 	ADDQ    $0x00000040, BX
 	SUBQ    $0x00000040, DX
 	CMPQ    DX, $0x00000040
-	JGE     l147
+	JGE     l163
 
-l148:
+l164:
 	CMPQ DX, $0x00000020
-	JL   l152
+	JL   l168
 
-l151:
+l167:
 	VMOVUPS x00000000<>+0(SB), Z0
 	MOVQ    table_base+24(FP), SI
 	MOVQ    indexes_base+48(FP), DI
 	ADDQ    BX, SI
 	MOVQ    indexes_len+56(FP), R8
 	CMPQ    R8, $0x00000001
-	JL      l154
+	JL      l170
 
-l153:
+l169:
 	MOVLQSX   (DI), R9
 	IMULQ     AX, R9
 	VPMOVSXBW (SI)(R9*1), Z1
@@ -4185,9 +5045,9 @@ l153:
 	ADDQ      $0x00000004, DI
 	SUBQ      $0x00000001, R8
 	CMPQ      R8, $0x00000001
-	JGE       l153
+	JGE       l169
 
-l154:
+l170:
 	VPMAXSW xfc00fc00<>+0(SB), Z0, Z0
 	VPMINSW x03ff03ff<>+0(SB), Z0, Z0
 	VPSLLW  $0x05, Z0, Z0
@@ -4196,9 +5056,9 @@ l154:
 	ADDQ    $0x00000020, BX
 	SUBQ    $0x00000020, DX
 	CMPQ    DX, $0x00000020
-	JGE     l151
+	JGE     l167
 
-l152:
+l168:
 	VZEROUPPER
 	RET
 
@@ -4215,9 +5075,9 @@ TEXT ·gemmPanelAVX512(SB), NOSPLIT, $0-112
 	SHLQ $0x02, BX
 	SHLQ $0x02, SI
 	CMPQ DI, $0x00000006
-	JL   l156
+	JL   l172
 
-l155:
+l171:
 	VMOVUPS x00000000<>+0(SB), Z0
 	VMOVUPS x00000000<>+0(SB), Z1
 	VMOVUPS x00000000<>+0(SB), Z2
@@ -4236,9 +5096,9 @@ l155:
 	MOVQ    panel_base+88(FP), R10
 	MOVQ    depth+80(FP), R11
 	CMPQ    R11, $0x00000001
-	JL      l158
+	JL      l174
 
-l157:
+l173:
 	VMOVUPS      (R10), Z12
 	VMOVUPS      64(R10), Z13
 	VBROADCASTSS (R8), Z14
@@ -4264,9 +5124,9 @@ l157:
 	ADDQ         $0x00000080, R10
 	SUBQ         $0x00000001, R11
 	CMPQ         R11, $0x00000001
-	JGE          l157
+	JGE          l173
 
-l158:
+l174:
 	VADDPS  (AX), Z0, Z0
 	VMOVUPS Z0, (AX)
 	VADDPS  64(AX), Z1, Z0
@@ -4305,13 +5165,13 @@ l158:
 	ADDQ    BX, CX
 	SUBQ    $0x00000006, DI
 	CMPQ    DI, $0x00000006
-	JGE     l155
+	JGE     l171
 
-l156:
+l172:
 	CMPQ DI, $0x00000004
-	JL   l160
+	JL   l176
 
-l159:
+l175:
 	VMOVUPS x00000000<>+0(SB), Z0
 	VMOVUPS x00000000<>+0(SB), Z1
 	VMOVUPS x00000000<>+0(SB), Z2
@@ -4326,9 +5186,9 @@ l159:
 	MOVQ    panel_base+88(FP), R10
 	MOVQ    depth+80(FP), R11
 	CMPQ    R11, $0x00000001
-	JL      l162
+	JL      l178
 
-l161:
+l177:
 	VMOVUPS      (R10), Z8
 	VMOVUPS      64(R10), Z9
 	VBROADCASTSS (R8), Z10
@@ -4348,9 +5208,9 @@ l161:
 	ADDQ         $0x00000080, R10
 	SUBQ         $0x00000001, R11
 	CMPQ         R11, $0x00000001
-	JGE          l161
+	JGE          l177
 
-l162:
+l178:
 	VADDPS  (AX), Z0, Z0
 	VMOVUPS Z0, (AX)
 	VADDPS  64(AX), Z1, Z0
@@ -4377,13 +5237,13 @@ l162:
 	ADDQ    BX, CX
 	SUBQ    $0x00000004, DI
 	CMPQ    DI, $0x00000004
-	JGE     l159
+	JGE     l175
 
-l160:
+l176:
 	CMPQ DI, $0x00000002
-	JL   l164
+	JL   l180
 
-l163:
+l179:
 	VMOVUPS x00000000<>+0(SB), Z0
 	VMOVUPS x00000000<>+0(SB), Z1
 	VMOVUPS x00000000<>+0(SB), Z2
@@ -4392,9 +5252,9 @@ l163:
 	MOVQ    panel_base+88(FP), R9
 	MOVQ    depth+80(FP), R10
 	CMPQ    R10, $0x00000001
-	JL      l166
+	JL      l182
 
-l165:
+l181:
 	VMOVUPS      (R9), Z4
 	VMOVUPS      64(R9), Z5
 	VBROADCASTSS (R8), Z6
@@ -4407,9 +5267,9 @@ l165:
 	ADDQ         $0x00000080, R9
 	SUBQ         $0x00000001, R10
 	CMPQ         R10, $0x00000001
-	JGE          l165
+	JGE          l181
 
-l166:
+l182:
 	VADDPS  (AX), Z0, Z0
 	VMOVUPS Z0, (AX)
 	VADDPS  64(AX), Z1, Z0
@@ -4424,22 +5284,22 @@ l166:
 	ADDQ    BX, CX
 	SUBQ    $0x00000002, DI
 	CMPQ    DI, $0x00000002
-	JGE     l163
+	JGE     l179
 
-l164:
+l180:
 	CMPQ DI, $0x00000001
-	JL   l168
+	JL   l184
 
-l167:
+l183:
 	VMOVUPS x00000000<>+0(SB), Z0
 	VMOVUPS x00000000<>+0(SB), Z1
 	MOVQ    CX, R8
 	MOVQ    panel_base+88(FP), R9
 	MOVQ    depth+80(FP), R10
 	CMPQ    R10, $0x00000001
-	JL      l170
+	JL      l186
 
-l169:
+l185:
 	VMOVUPS      (R9), Z2
 	VMOVUPS      64(R9), Z3
 	VBROADCASTSS (R8), Z4
@@ -4449,9 +5309,9 @@ l169:
 	ADDQ         $0x00000080, R9
 	SUBQ         $0x00000001, R10
 	CMPQ         R10, $0x00000001
-	JGE          l169
+	JGE          l185
 
-l170:
+l186:
 	VADDPS  (AX), Z0, Z0
 	VMOVUPS Z0, (AX)
 	VADDPS  64(AX), Z1, Z0
@@ -4460,9 +5320,9 @@ l170:
 	ADDQ    BX, CX
 	SUBQ    $0x00000001, DI
 	CMPQ    DI, $0x00000001
-	JGE     l167
+	JGE     l183
 
-l168:
+l184:
 	VZEROUPPER
 	RET
 
@@ -4475,9 +5335,9 @@ TEXT ·dotAVX512(SB), NOSPLIT, $0-52
 	VMOVUPS x00000000<>+0(SB), Z1
 	MOVQ    x_len+8(FP), DX
 	CMPQ    DX, $0x00000020
-	JL      l172
+	JL      l188
 
-l171:
+l187:
 	VMOVUPS     (AX), Z2
 	VFMADD231PS (CX), Z2, Z0
 	VMOVUPS     64(AX), Z2
@@ -4486,9 +5346,9 @@ l171:
 	ADDQ        $0x00000080, CX
 	SUBQ        $0x00000020, DX
 	CMPQ        DX, $0x00000020
-	JGE         l171
+	JGE         l187
 
-l172:
+l188:
 	VADDPS        Z0, Z1, Z0
 	VEXTRACTF64X4 $0x01, Z0, Y1
 	VADDPS        Y1, Y0, Y0
@@ -4509,9 +5369,9 @@ TEXT ·axpyAVX512(SB), NOSPLIT, $0-56
 	MOVQ         y_base+32(FP), CX
 	MOVQ         x_len+16(FP), DX
 	CMPQ         DX, $0x00000010
-	JL           l174
+	JL           l190
 
-l173:
+l189:
 	VMOVUPS     (CX), Z1
 	VFMADD231PS (AX), Z0, Z1
 	VMOVUPS     Z1, (CX)
@@ -4519,9 +5379,9 @@ l173:
 	ADDQ        $0x00000040, CX
 	SUBQ        $0x00000010, DX
 	CMPQ        DX, $0x00000010
-	JGE         l173
+	JGE         l189
 
-l174:
+l190:
 	VZEROUPPER
 	RET
 
@@ -4532,9 +5392,9 @@ TEXT ·tanhAVX512(SB), NOSPLIT, $0-48
 	MOVQ src_base+24(FP), CX
 	MOVQ src_len+32(FP), DX
 	CMPQ DX, $0x00000010
-	JL   l176
+	JL   l192
 
-l175:
+l191:
 	VMOVUPS     (CX), Z0
 	VMAXPS      xc0fccccd<>+0(SB), Z0, Z0
 	VMINPS      x40fccccd<>+0(SB), Z0, Z0
@@ -4556,9 +5416,9 @@ l175:
 	ADDQ        $0x00000040, CX
 	SUBQ        $0x00000010, DX
 	CMPQ        DX, $0x00000010
-	JGE         l175
+	JGE         l191
 
-l176:
+l192:
 	VZEROUPPER
 	RET
 
@@ -4579,9 +5439,9 @@ TEXT ·adadeltaAVX512(SB), NOSPLIT, $0-108
 	VSUBPS       Z1, Z3, Z3
 	MOVQ         weights_len+8(FP), SI
 	CMPQ         SI, $0x00000010
-	JL           l178
+	JL           l194
 
-l177:
+l193:
 	VMOVUPS      (CX), Z4
 	VMULPS       Z4, Z4, Z5
 	VMULPS       Z3, Z5, Z5
@@ -4607,8 +5467,8 @@ l177:
 	ADDQ         $0x00000040, BX
 	SUBQ         $0x00000010, SI
 	CMPQ         SI, $0x00000010
-	JGE          l177
+	JGE          l193
 
-l178:
+l194:
 	VZEROUPPER
 	RET

@@ -14,12 +14,18 @@ func vectorPaths() []*Path {
 		})
 	}
 	if x86.HasAVX2 && x86.HasFMA {
-		paths = append(paths, &Path{
+		avx2 := &Path{
 			Name:    "avx2",
 			mulHalf: mulPanel16AVX2, cell: cellAVX2, squash: squashAVX2, rectify: rectifyAVX2,
 			addScaled: addScaledAVX2, sumScaled: sumScaledAVX2, addRows: addRowsAVX2,
 			gemmColumns: 16, gemmPanel: gemmPanelAVX2, dot: dotAVX2, axpy: axpyAVX2, tanh: tanhAVX2, adadelta: adadeltaAVX2,
-		})
+		}
+		if x86.HasAVXVNNI {
+			vnni := *avx2
+			vnni.Name, vnni.mulHalf = "avx-vnni", mulPanel16AVXVNNI
+			paths = append(paths, &vnni)
+		}
+		paths = append(paths, avx2)
 	}
 	return paths
 }

@@ -9,6 +9,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 
 	"github.com/zeebo/xxh3"
 )
@@ -62,16 +63,18 @@ func checkOutput(output io.Reader, abstracts int) (checksum uint64, events int, 
 	return hash.Sum64(), events, lines.Err()
 }
 
-// prepareAVX2 first asks a copy of the benchmark, which chooses kernels by detect's code, whether the setting works.
-func prepareAVX2(b *bench) (trial, error) {
-	probe := exec.CommandContext(b.ctx, "/proc/self/exe", "--print-kernels")
-	probe.Env = []string{withoutAVX512}
-	if kernels, err := probe.CombinedOutput(); err != nil {
-		return nil, err
-	} else if string(kernels) != "avx2" {
-		return nil, fmt.Errorf("with %s the kernels are %q, not avx2", withoutAVX512, kernels)
+// detectWithout first asks a copy of the benchmark, which chooses kernels by detect's code, whether the setting works.
+func detectWithout(setting string, wanted ...string) func(*bench) (trial, error) {
+	return func(b *bench) (trial, error) {
+		probe := exec.CommandContext(b.ctx, "/proc/self/exe", "--print-kernels")
+		probe.Env = []string{setting}
+		if kernels, err := probe.Output(); err != nil {
+			return nil, err
+		} else if !slices.Contains(wanted, string(kernels)) {
+			return nil, fmt.Errorf("with %s the kernels are %q, not any of %q", setting, kernels, wanted)
+		}
+		return detectWith("bilstm", 1, setting)(b)
 	}
-	return detectWith("bilstm", 1, withoutAVX512)(b)
 }
 
 // prepareStartUp times the whole process on each of the first abstracts in turn.

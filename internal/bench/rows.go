@@ -28,7 +28,7 @@ var rows = []row{
 		"encoder", "Our encoder against an int8 BiLSTM of the shipped model's size",
 		2, 3, timesSign, speedRatio, []*side{ourEncoder, shippedLSTM, ceiling},
 	},
-	{"avx2", "The first row with AVX-512 turned off on our side", 2, 3, timesSign, speedRatio, []*side{avx2, paperLSTM}},
+	{"avx2", "The first row with AVX-512 turned off on our side", 2, 3, timesSign, speedRatio, []*side{avx2, paperLSTM, plainAVX2}},
 	{"bert", "`detect` against int8 BERT-base, encoder alone", 300, 500, timesSign, speedRatio, []*side{oneThread, bert}},
 	{"crf", "`detect --engine crf`, text to JSON, against CRFsuite's tagging alone", 2, 4, timesSign, speedRatio, []*side{crfEngine, crfsuite}},
 	{"run", "`run` on Kafka against the first row's peer", 3, 4.5, timesSign, speedRatio, []*side{runUncached, paperLSTM}},

@@ -48,7 +48,8 @@ func (r reading) String() string {
 var (
 	oneThread   = &side{label: "`detect --threads 1`", prepare: detectWith("bilstm", 1)}
 	twoThreads  = &side{label: "`detect --threads 2`", prepare: detectWith("bilstm", 2)}
-	avx2        = &side{label: "`detect --threads 1`, AVX-512 off", prepare: prepareAVX2}
+	avx2        = &side{label: "`detect --threads 1`, AVX-512 off", prepare: detectWithout(withoutAVX512, "avx-vnni", "avx2")}
+	plainAVX2   = &side{label: "`detect --threads 1`, AVX-512 and AVX-VNNI off", prepare: detectWithout(withoutAVX512+",cpu.avxvnni=off", "avx2")}
 	crfEngine   = &side{label: "`detect --threads 1 --engine crf`", prepare: detectWith("crf", 1)}
 	startUp     = &side{label: "`detect` on one abstract", prepare: prepareStartUp}
 	ourEncoder  = &side{label: "our encoder", prepare: prepareEncoder}
@@ -69,7 +70,7 @@ var (
 
 // sides is the order of a round. Those that are compared run close together.
 var sides = []*side{
-	bert, twoThreads, oneThread, paperLSTM, avx2, runUncached, runCold, replayWarm, replayPlain, steady,
+	bert, twoThreads, oneThread, paperLSTM, avx2, plainAVX2, runUncached, runCold, replayWarm, replayPlain, steady,
 	ceiling, ourEncoder, shippedLSTM, crfEngine, crfsuite, startUp, ourTraining, torch,
 }
 

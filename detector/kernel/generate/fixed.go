@@ -49,7 +49,7 @@ func (s *isa) holdTanh(others ...int16) {
 func (s isa) words(value int16) Op { return cmp.Or(s.held[words(value)], Op(words(value))) }
 
 // lookUp returns the tables' entries for a vector of indexes.
-func (s isa) lookUp(indexes reg.VecVirtual, tables ...lookup) (entries vectors) {
+func (s isa) lookUp(indexes vector, tables ...lookup) (entries vectors) {
 	if !s.wide() {
 		indexes = s.apply(VPMULLW, words(0x101), indexes)
 	}
@@ -66,7 +66,7 @@ func (s isa) lookUp(indexes reg.VecVirtual, tables ...lookup) (entries vectors) 
 }
 
 // tanhFixed takes Q11 to Q15.
-func (s isa) tanhFixed(x reg.VecVirtual) reg.VecVirtual {
+func (s isa) tanhFixed(x vector) vector {
 	u := s.apply(VPMINUW, s.words(approximation.TanhMagnitude), s.apply(VPABSW, x))
 	line := s.lookUp(s.apply(VPMULHRSW, s.words(64), u), tanhValues, tanhRises)
 	// The shift leaves u's signed distance from the line's middle.
@@ -76,12 +76,12 @@ func (s isa) tanhFixed(x reg.VecVirtual) reg.VecVirtual {
 }
 
 // sigmoid turns tanh(x/2) into σ(x), both Q15.
-func (s isa) sigmoid(tanh reg.VecVirtual) reg.VecVirtual {
+func (s isa) sigmoid(tanh vector) vector {
 	return s.apply(VPADDW, s.words(16384), s.apply(VPSRAW, Imm(1), tanh))
 }
 
 // storeBytes stores words that are not negative as bytes, saturating.
-func (s isa) storeBytes(v reg.VecVirtual, dst Mem) {
+func (s isa) storeBytes(v vector, dst Mem) {
 	if s.wide() {
 		VPMOVUSWB(v, dst)
 		return
@@ -93,14 +93,14 @@ func (s isa) storeBytes(v reg.VecVirtual, dst Mem) {
 }
 
 // storeUnit stores Q15 values as bytes in the Unit format.
-func (s isa) storeUnit(v reg.VecVirtual, dst Mem) {
+func (s isa) storeUnit(v vector, dst Mem) {
 	s.storeBytes(s.apply(VPADDW, s.words(128), s.apply(VPMULHRSW, s.words(127), v)), dst)
 }
 
-func (s isa) toQ11(q15 reg.VecVirtual) reg.VecVirtual { return s.apply(VPMULHRSW, s.words(2048), q15) }
+func (s isa) toQ11(q15 vector) vector { return s.apply(VPMULHRSW, s.words(2048), q15) }
 
 // vectors is a row of registers that go through the same steps side by side.
-type vectors = []reg.VecVirtual
+type vectors = []vector
 
 func (s isa) cell() {
 	s.function("cell", "func(unit []uint8, hidden, state, recurrent, word, next []int16)")
@@ -116,34 +116,34 @@ func (s isa) cell() {
 		counts = []int{4, 2, 1}
 	}
 	for _, count := range counts {
-		each := func(step func(i, at int) reg.VecVirtual) (all vectors) {
+		each := func(step func(i, at int) vector) (all vectors) {
 			for i := range count {
 				all = append(all, step(i, i*s.bytes))
 			}
 			return all
 		}
 		gate := func(g int) vectors {
-			return each(func(_, at int) reg.VecVirtual {
+			return each(func(_, at int) vector {
 				return s.apply(VPADDSW, word.at(g).Offset(at), s.load(recurrent.at(g).Offset(at)))
 			})
 		}
 		tanh := func(xs vectors) vectors {
-			return each(func(i, _ int) reg.VecVirtual { return s.tanhFixed(xs[i]) })
+			return each(func(i, _ int) vector { return s.tanhFixed(xs[i]) })
 		}
 		while(n, count*s.bytes/2, func() {
 			for at := 0; at < 5*count*s.bytes; at += 64 {
 				PREFETCHT1(next.Offset(at))
 			}
 			reading, input := tanh(gate(4)), tanh(gate(0))
-			d := each(func(i, at int) reg.VecVirtual {
+			d := each(func(i, at int) vector {
 				d := s.apply(VPMULHRSW, state.Idx(stride, 1).Offset(at), s.sigmoid(reading[i]))
 				VMOVUPS(d, state.Idx(stride, 1).Offset(at))
 				return d
 			})
 			candidate, forget := tanh(gate(3)), tanh(gate(1))
-			written := each(func(i, _ int) reg.VecVirtual { return s.toQ11(s.apply(VPMULHRSW, s.sigmoid(input[i]), candidate[i])) })
+			written := each(func(i, _ int) vector { return s.toQ11(s.apply(VPMULHRSW, s.sigmoid(input[i]), candidate[i])) })
 			read := tanh(d)
-			c := each(func(i, at int) reg.VecVirtual {
+			c := each(func(i, at int) vector {
 				kept := s.apply(VPMULHRSW, state.Offset(at), s.sigmoid(forget[i]))
 				c := s.apply(VPADDSW, kept, s.apply(VPADDW, written[i], s.toQ11(read[i])))
 				VMOVUPS(c, state.Offset(at))
@@ -168,7 +168,7 @@ func (s isa) cell() {
 const narrowing = "func(dst []uint8, src []int16)"
 
 // narrow generates the loop of a kernel that turns words into bytes.
-func (s isa) narrow(store func(v reg.VecVirtual, dst Mem)) {
+func (s isa) narrow(store func(v vector, dst Mem)) {
 	dst, src := base("dst"), base("src")
 	while(length("src"), s.bytes/2, func() {
 		store(s.load(src), dst)
@@ -181,17 +181,17 @@ func (s isa) narrow(store func(v reg.VecVirtual, dst Mem)) {
 func (s isa) squash() {
 	s.function("squash", narrowing)
 	s.holdTanh(127, 128)
-	s.narrow(func(v reg.VecVirtual, dst Mem) { s.storeUnit(s.tanhFixed(v), dst) })
+	s.narrow(func(v vector, dst Mem) { s.storeUnit(s.tanhFixed(v), dst) })
 }
 
 func (s isa) rectify() {
 	s.function("rectify", narrowing)
-	s.narrow(func(v reg.VecVirtual, dst Mem) {
+	s.narrow(func(v vector, dst Mem) {
 		s.storeBytes(s.apply(VPMULHRSW, words(512), s.apply(VPMAXSW, words(0), v)), dst)
 	})
 }
 
-func (s isa) factor() reg.VecVirtual {
+func (s isa) factor() vector {
 	scalar := XMM()
 	VMOVD(Load(Param("factor"), GP32()), scalar)
 	return s.apply(VPBROADCASTW, scalar)
@@ -210,7 +210,7 @@ func (s isa) addScaled() {
 
 // sumRows generates the loops of a kernel that sums rows into dst. It takes as much of a row at once as it can,
 // so that each row's cache misses overlap with the next rows'. walk loops over the rows, and finish returns what to store.
-func (s isa) sumRows(walk func(sums vectors, column reg.Register), finish func(sum reg.VecVirtual, dst Mem) reg.VecVirtual) {
+func (s isa) sumRows(walk func(sums vectors, column reg.Register), finish func(sum vector, dst Mem) vector) {
 	dst, left, column := base("dst"), length("dst"), GP64()
 	XORQ(column, column)
 	for columns := 128; columns > 0; columns -= 32 {
@@ -247,7 +247,7 @@ func (s isa) sumScaled() {
 			}
 			advance(sliceBytes, rows)
 		})
-	}, func(sum reg.VecVirtual, _ Mem) reg.VecVirtual { return sum })
+	}, func(sum vector, _ Mem) vector { return sum })
 }
 
 func (s isa) addRows() {
@@ -265,7 +265,7 @@ func (s isa) addRows() {
 			}
 			advance(4, indexes)
 		})
-	}, func(sum reg.VecVirtual, dst Mem) reg.VecVirtual {
+	}, func(sum vector, dst Mem) vector {
 		clipped := s.apply(VPMINSW, words(1023), s.apply(VPMAXSW, words(-1024), sum))
 		return s.apply(VPADDSW, dst, s.apply(VPSLLW, Imm(5), clipped))
 	})

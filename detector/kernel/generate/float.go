@@ -12,7 +12,7 @@ import (
 
 func floats(value float32) Mem { return dwords(math.Float32bits(value)) }
 
-func (s isa) scalar(param string) reg.VecVirtual {
+func (s isa) scalar(param string) vector {
 	return s.apply(VBROADCASTSS, Load(Param(param), XMM()))
 }
 
@@ -26,13 +26,13 @@ func (s isa) gemmPanel() {
 	}
 	for _, height := range []int{6, 4, 2, 1} {
 		while(count, height, func() {
-			sums := make([][2]reg.VecVirtual, height)
+			sums := make([][2]vector, height)
 			for r := range sums {
-				sums[r] = [2]reg.VecVirtual{s.load(floats(0)), s.load(floats(0))}
+				sums[r] = [2]vector{s.load(floats(0)), s.load(floats(0))}
 			}
 			inputs, panel := newRows(a, rowStride, height), base("panel")
 			while(integer("depth"), 1, func() {
-				w := [2]reg.VecVirtual{s.load(panel), s.load(panel.Offset(s.bytes))}
+				w := [2]vector{s.load(panel), s.load(panel.Offset(s.bytes))}
 				for r := range sums {
 					x := s.apply(VBROADCASTSS, inputs.at(r))
 					VFMADD231PS(w[0], x, sums[r][0])
@@ -56,7 +56,7 @@ func (s isa) gemmPanel() {
 func (s isa) dot() {
 	s.function("dot", "func(x, y []float32) float32")
 	x, y := base("x"), base("y")
-	sums := [2]reg.VecVirtual{s.load(floats(0)), s.load(floats(0))}
+	sums := [2]vector{s.load(floats(0)), s.load(floats(0))}
 	while(length("x"), s.bytes/2, func() {
 		for v, sum := range sums {
 			VFMADD231PS(y.Offset(v*s.bytes), s.load(x.Offset(v*s.bytes)), sum)
@@ -95,7 +95,7 @@ func (s isa) tanh() {
 	while(length("src"), s.bytes/4, func() {
 		x := s.apply(VMINPS, floats(approximation.TanhLimit), s.apply(VMAXPS, floats(-approximation.TanhLimit), s.load(src)))
 		square := s.apply(VMULPS, x, x)
-		horner := func(coefficients []float32) reg.VecVirtual {
+		horner := func(coefficients []float32) vector {
 			p := s.load(floats(coefficients[0]))
 			for _, c := range coefficients[1:] {
 				VFMADD213PS(floats(c), square, p)
@@ -114,7 +114,7 @@ func (s isa) adadelta() {
 	weights, gradient, squares, steps := base("weights"), base("gradient"), base("squares"), base("steps")
 	rate, rho, epsilon := s.scalar("rate"), s.scalar("rho"), s.scalar("epsilon")
 	rest := s.apply(VSUBPS, rho, s.load(floats(1)))
-	average := func(mean Mem, v reg.VecVirtual) reg.VecVirtual {
+	average := func(mean Mem, v vector) vector {
 		next := s.apply(VMULPS, rest, s.apply(VMULPS, v, v))
 		VFMADD231PS(mean, rho, next)
 		VMAXPS(floats(approximation.Negligible), next, next)

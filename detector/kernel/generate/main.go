@@ -9,11 +9,18 @@ import (
 	"github.com/mmcloughlin/avo/reg"
 )
 
+// vector is a register, virtual or physical.
+type vector interface {
+	reg.Register
+	reg.Vec
+}
+
 // isa is an instruction set to generate for.
 type isa struct {
 	name   string
 	bytes  int
-	vector func() reg.VecVirtual
+	vnni   bool
+	vector func() vector
 	// held has the constants that the function being generated keeps in registers.
 	held map[Mem]Op
 }
@@ -21,7 +28,10 @@ type isa struct {
 func (s isa) wide() bool { return s.bytes == 64 }
 
 func main() {
-	for _, s := range []isa{{"AVX2", 32, YMM, nil}, {"AVX512", 64, ZMM, nil}} {
+	ymm, zmm := func() vector { return YMM() }, func() vector { return ZMM() }
+	// AVX-VNNI adds only the product to AVX2.
+	isa{name: "AVXVNNI", bytes: 32, vnni: true, vector: ymm}.mulPanel(16)
+	for _, s := range []isa{{name: "AVX2", bytes: 32, vector: ymm}, {name: "AVX512", bytes: 64, vnni: true, vector: zmm}} {
 		s.mulPanel(16)
 		if s.wide() {
 			s.mulPanel(32)
@@ -61,14 +71,14 @@ func copyOf(r reg.Register) reg.Register {
 	return c
 }
 
-func (s isa) load(from Op) reg.VecVirtual {
+func (s isa) load(from Op) vector {
 	v := s.vector()
 	VMOVUPS(from, v)
 	return v
 }
 
 // apply returns a new register that holds instruction(operands...).
-func (s isa) apply(instruction func(...Op), operands ...Op) reg.VecVirtual {
+func (s isa) apply(instruction func(...Op), operands ...Op) vector {
 	v := s.vector()
 	instruction(append(operands, v)...)
 	return v

@@ -5,7 +5,6 @@ import (
 
 	. "github.com/mmcloughlin/avo/build"
 	. "github.com/mmcloughlin/avo/operand"
-	"github.com/mmcloughlin/avo/reg"
 )
 
 // A panel holds 32 columns. Each step of four inputs has 128 bytes of weights.
@@ -18,14 +17,14 @@ func (s isa) mulPanel(columns int) {
 	dstStride, depth, count := integer("dstStride"), integer("depth"), integer("count")
 	SHLQ(Imm(1), dstStride)
 	heights := []int{3, 2, 1}
-	if s.wide() {
+	if s.vnni {
 		heights = []int{6, 4, 2, 1}
 	}
 	for _, height := range heights {
 		while(count, height, func() {
 			sums := make([]vectors, height)
 			for r := range sums {
-				sums[r] = s.loadRow(bias, 4*columns/s.bytes)
+				sums[r] = s.pinned(2*r).loadRow(bias, 4*columns/s.bytes)
 			}
 			inputs, w := newRows(src, depth, height), Mem{Base: copyOf(weights.Base)}
 			while(copyOf(depth), 16, func() {
@@ -53,15 +52,17 @@ func (s isa) loadRow(from Mem, count int) (row vectors) {
 // mulGroup adds the products of 16 inputs to sums.
 // AVX2 sums a group in 16 bits before widening, which the bound on a Layer's weights makes exact.
 func (s isa) mulGroup(sums []vectors, inputs rows, weights Mem) {
-	partial := make([][2]reg.VecVirtual, len(sums))
+	partial := make([][2]vector, len(sums))
 	for step := range 4 {
-		w := s.loadRow(weights.Offset(step*stepBytes), len(sums[0]))
+		w := s.pinned(12).loadRow(weights.Offset(step*stepBytes), len(sums[0]))
 		for r := range sums {
-			x := s.apply(VPBROADCASTD, inputs.at(r).Offset(4*step))
+			x := s.pinned(14+r%2).apply(VPBROADCASTD, inputs.at(r).Offset(4*step))
 			for c := range w {
 				switch {
 				case s.wide():
 					VPDPBUSD(w[c], x, sums[r][c])
+				case s.vnni:
+					vexDotProduct(w[c], x, sums[r][c])
 				case step == 0:
 					partial[r][c] = s.apply(VPMADDUBSW, w[c], x)
 				default:
@@ -70,7 +71,7 @@ func (s isa) mulGroup(sums []vectors, inputs rows, weights Mem) {
 			}
 		}
 	}
-	if s.wide() {
+	if s.vnni {
 		return
 	}
 	ones := s.load(words(1))
