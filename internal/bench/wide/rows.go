@@ -66,7 +66,7 @@ func (in *input) timeDetect(flags ...string) (cost, error) {
 	return in.time(job{args: append([]string{"detect"}, flags...), stdin: in.articles(jsonLines, in.count)})
 }
 
-// embed needs a file, since it reads its input more than once.
+// embed needs a file, since it takes the format from the name.
 func (in *input) embed() (_ cost, err error) {
 	file, err := os.Create(in.path(".jsonl"))
 	if err != nil {
