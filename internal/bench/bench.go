@@ -16,6 +16,7 @@ import (
 
 	"github.com/bioevents/bioevents/detector/kernel"
 	"github.com/bioevents/bioevents/detector/model"
+	"github.com/bioevents/bioevents/internal/bench/rig"
 	"github.com/bioevents/bioevents/internal/standoff"
 )
 
@@ -80,5 +81,5 @@ func (b *bench) describe() string {
 	return fmt.Sprintf("Measured on %d cores (%s, family %d, model %d) with the %s kernels, %s and model `%s`.\n"+
 		"The input is %s abstracts, with %s of [our tokens](text.md#tokens). Each figure is the median of the rounds, %d in all.",
 		runtime.NumCPU(), cpu.BrandName, cpu.Family, cpu.Model, kernel.Paths()[0].Name, runtime.Version(), b.model.ID,
-		number(float64(len(b.articles))), number(float64(b.tokens)), b.Rounds)
+		rig.Number(float64(len(b.articles))), rig.Number(float64(b.tokens)), b.Rounds)
 }

@@ -6,6 +6,8 @@ import (
 	"fmt"
 	"html"
 	"strings"
+
+	"github.com/bioevents/bioevents/internal/bench/rig"
 )
 
 // The chart's measures, in pixels.
@@ -52,7 +54,7 @@ func chart(all results) string {
 			}
 			write(barsLeft-8, y, ` text-anchor="end"`, strings.ReplaceAll(s.label, "`", ""))
 			fmt.Fprintf(&body, "<rect x=\"%d\" y=\"%d\" width=\"%d\" height=\"%d\" fill=%q/>\n", barsLeft, y+3-barHeight, length, barHeight, colour)
-			write(barsLeft+length+6, y, "", rounded(all.speed(s)))
+			write(barsLeft+length+6, y, "", rig.Rounded(all.speed(s)))
 		}
 	}
 	return fmt.Sprintf(`<svg xmlns="http://www.w3.org/2000/svg" width="%d" height="%d" viewBox="0 0 %[1]d %[2]d" role="img" `+

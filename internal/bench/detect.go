@@ -12,6 +12,8 @@ import (
 	"slices"
 
 	"github.com/zeebo/xxh3"
+
+	"github.com/bioevents/bioevents/internal/bench/rig"
 )
 
 // withoutAVX512 names features that both Go's runtime and x/sys/cpu know.
@@ -41,7 +43,7 @@ func detectWith(engine string, threads int, environment ...string) func(*bench) 
 				err = fmt.Errorf("%s wrote other bytes than an earlier run", p)
 			}
 			b.outputs[engine] = sum
-			return reading{speed: perSecond(b.tokens, p.cpu()), wall: milliseconds(p.wall), note: number(float64(events)) + " events"}, err
+			return reading{speed: perSecond(b.tokens, p.cpu()), wall: milliseconds(p.wall), note: rig.Number(float64(events)) + " events"}, err
 		}, err
 	}
 }
@@ -49,7 +51,7 @@ func detectWith(engine string, threads int, environment ...string) func(*bench) 
 // checkOutput refuses output whose speed would mean nothing.
 func checkOutput(output io.Reader, abstracts int) (checksum uint64, events int, _ error) {
 	hash := xxh3.New()
-	articles, lines := 0, newLineScanner(io.TeeReader(output, hash))
+	articles, lines := 0, rig.Lines(io.TeeReader(output, hash))
 	for lines.Scan() {
 		if bytes.HasPrefix(lines.Bytes(), []byte(`{"kind":"event"`)) {
 			events++

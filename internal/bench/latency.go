@@ -11,6 +11,7 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
+	"github.com/bioevents/bioevents/internal/bench/rig"
 	"github.com/bioevents/bioevents/internal/kafka"
 )
 
@@ -71,7 +72,7 @@ func (s *stream) timeRecords(ctx context.Context, input, output kafka.Topic, cou
 			for _, record := range chunk.Records {
 				n, _ := strconv.Atoi(string(record.Key))
 				// A result may be delivered twice, and the first counts.
-				if n -= firstPMID; n < 0 || n >= count || times[n] != 0 || !bytes.HasPrefix(record.Value, []byte(`{"kind":"article"`)) {
+				if n -= rig.FirstPMID; n < 0 || n >= count || times[n] != 0 || !bytes.HasPrefix(record.Value, []byte(`{"kind":"article"`)) {
 					continue
 				}
 				times[n] = milliseconds(time.Since(due(n)))
@@ -84,7 +85,7 @@ func (s *stream) timeRecords(ctx context.Context, input, output kafka.Topic, cou
 	})
 	for n := 0; n < count && ctx.Err() == nil; n++ {
 		article := s.articles[n%len(s.articles)]
-		article.PMID = pmid(n)
+		article.PMID = rig.PMID(n)
 		message := []kafka.Message{inputMessage(article)}
 		time.Sleep(time.Until(due(n)))
 		tasks.Go(func() error { return s.client.Produce(ctx, input, message) })

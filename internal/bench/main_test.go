@@ -9,6 +9,8 @@ import (
 	"slices"
 	"strings"
 	"testing"
+
+	"github.com/bioevents/bioevents/internal/bench/rig"
 )
 
 func TestWorkloadAlternatesNumbersAndCounts(t *testing.T) {
@@ -106,7 +108,7 @@ func TestWriteReplacesOnlyTheTablesOfTheRealPage(t *testing.T) {
 	}
 	page, _ := os.ReadFile(path)
 	before, _, _ := strings.Cut(string(original), beginMarker)
-	_, after, _ := strings.Cut(string(original), endMarker)
+	_, after, _ := strings.Cut(string(original), rig.EndMarker)
 	for _, want := range []string{
 		before, after, "| **5.00×** | 5.00 to 5.00 | 4× | 6× | must |", "| **5.00 KB** | 5.00 to 5.00 | 16 KB | 6 KB | goal |",
 		"| **500 MB** | 500 to 500 | 400 MB | 200 MB | **neither** |", "| `train` | 1,230,000 |",

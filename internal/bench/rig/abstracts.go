@@ -12,11 +12,11 @@ import (
 	"github.com/bioevents/bioevents/schemas"
 )
 
-// firstPMID has as many digits as a real one.
-const firstPMID = 10_000_000
+// FirstPMID has as many digits as a real one.
+const FirstPMID = 10_000_000
 
 // PMID is that of the nth abstract.
-func PMID(n int) string { return fmt.Sprint(firstPMID + n) }
+func PMID(n int) string { return fmt.Sprint(FirstPMID + n) }
 
 // ReadAbstracts takes abstracts from each source in turn. It numbers them all, since a compacted topic would drop
 // a repeated PMID.
