@@ -74,6 +74,8 @@ type Worker struct {
 	hidden []int16
 	unit   []uint8
 	starts []int // each sentence's first token in the group, then the number of tokens
+	visits []int32
+	active []int
 
 	fresh, state, gates, summaries, sums, pooled []int16
 	previous, bytes                              []uint8
@@ -164,27 +166,36 @@ func (w *Worker) recur(rows [][]int16) {
 			w.previous[i] = uint8(kernel.Unit.Zero)
 		}
 		path.Mul(w.gates, w.previous[:h], recurrent)
-		active, stride := lanes, 0
-		for step := range w.starts[1] {
-			for w.starts[active]-w.starts[active-1] <= step {
-				active--
-			}
-			if step > 0 {
-				path.Mul(w.gates, w.previous[:active*h], recurrent)
-				stride = gates
-			}
-			for lane := range active {
-				t, next := w.starts[lane]+step, min(w.starts[lane]+step+1, len(rows)-1)
-				if direction == 1 {
-					t = w.starts[lane+1] - 1 - step
-					next = max(t-1, 0)
-				}
-				unit, at := w.previous[lane*h:][:h], (2*t+direction)*h
-				path.Cell(unit, w.hidden[at:], w.state[lane*2*h:], w.gates[lane*stride:], rows[t][direction*gates:], rows[next][direction*gates:])
-				copy(w.unit[at:], unit)
-			}
+		sweep := kernel.Sweep{
+			Width: h, Words: rows, From: direction * gates, State: w.state, Previous: w.previous,
+			Hidden: w.hidden[direction*h:], Units: w.unit[direction*h:],
+		}
+		w.plan(direction)
+		path.Step(&sweep, lanes, w.visits, w.gates, 0)
+		visits := w.visits[lanes:]
+		for _, active := range w.active[1:] {
+			path.Mul(w.gates, w.previous[:active*h], recurrent)
+			path.Step(&sweep, active, visits, w.gates, gates)
+			visits = visits[active:]
 		}
 	}
+}
+
+// plan lists the group's tokens in the order in which a direction visits them, and how many lanes each step has.
+func (w *Worker) plan(direction int) {
+	w.visits, w.active = w.visits[:0], w.active[:0]
+	active := len(w.starts) - 1
+	for step := range w.starts[1] {
+		for w.starts[active]-w.starts[active-1] <= step {
+			active--
+		}
+		w.active = append(w.active, active)
+		offset := step - direction*(2*step+1) // Backward, it counts from the next sentence's start.
+		for _, start := range w.starts[direction:][:active] {
+			w.visits = append(w.visits, int32(start+offset))
+		}
+	}
+	w.visits = append(w.visits, make([]int32, kernel.Ahead)...)
 }
 
 // attend leaves each sentence's h* (equations 10–13) in bytes.

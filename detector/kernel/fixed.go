@@ -17,7 +17,7 @@ type Format struct {
 
 // The formats of the bytes that the kernels read and write.
 var (
-	// Unit covers −1 to 1. Cell and Squash write it.
+	// Unit covers −1 to 1. Step and Squash write it.
 	Unit = Format{Zero: 128, Step: 1.0 / 127}
 	// Rectified covers 0 to 8. Rectify writes it.
 	Rectified = Format{Zero: 0, Step: 1.0 / 32}
@@ -28,17 +28,40 @@ var (
 // Gates is the number of gates in a cell. Their order is input, forget, output, candidate, reading.
 const Gates = 5
 
-// CandidateGate is the one gate that takes tanh. The others take σ(x) = (1 + tanh(x/2))/2, so Cell wants them halved.
+// CandidateGate is the one gate that takes tanh. The others take σ(x) = (1 + tanh(x/2))/2, so Step wants them halved.
 const CandidateGate = 3
 
-// Cell advances one direction of one sentence by a word (equations 3–9).
+// Ahead is how many tokens Step looks ahead, to prefetch their words.
+const Ahead = approximation.Ahead
+
+// Sweep is one direction of the recurrence over some sentences side by side, each in a lane.
+type Sweep struct {
+	// Width is that of h.
+	Width int
+	// Words has a row for each token. Its term of the gates is Gates×Width values from From on.
+	Words [][]int16
+	From  int
+	// State has each lane's c and then d. Previous has each lane's h in the Unit format.
+	State    []int16
+	Previous []uint8
+	// A token's h goes to Hidden and, in the Unit format, to Units, at 2×Width times its index.
+	Hidden []int16
+	Units  []uint8
+}
+
+// Step advances the first lanes by a word each (equations 3–9).
 //
-// recurrent and word are the two terms of the gates, Gates×n values each. state holds c and then d, and is updated.
-// The new h goes to hidden and, in the Unit format, to unit, whose length is n.
-// next is the word of a call soon to come. It is only prefetched: the words' rows are far too many for the CPU's caches.
-func (p *Path) Cell(unit []uint8, hidden, state, recurrent, word, next []int16) {
-	n := len(unit)
-	p.cell(unit, hidden[:n], state[:2*n], recurrent[:Gates*n], word[:Gates*n], next)
+// tokens has each lane's token, and then at least Ahead that are to come. recurrent has the other term of the gates,
+// with stride values from one lane's to the next.
+func (p *Path) Step(s *Sweep, lanes int, tokens []int32, recurrent []int16, stride int) {
+	n, tokenRows := s.Width, min(len(s.Hidden), len(s.Units))
+	_, _, _ = s.State[2*n*lanes-1], s.Previous[n*lanes-1], recurrent[(lanes-1)*stride+Gates*n-1]
+	for _, t := range tokens[:lanes+Ahead] {
+		if len(s.Words[t]) < s.From+Gates*n || (2*int(t)+1)*n > tokenRows {
+			panic("kernel: a token is outside its sweep")
+		}
+	}
+	p.step(n, tokens[:lanes], s.Words, s.From, recurrent, stride, s.State, s.Previous, s.Hidden, s.Units)
 }
 
 // Squash writes tanh(src) in the Unit format.
@@ -90,7 +113,15 @@ func tanhFixed(x int16) int16 {
 
 func toUnit(q15 int16) uint8 { return uint8(mulQ15(q15, 127) + 128) }
 
-func cellGo(unit []uint8, hidden, state, recurrent, word, _ []int16) {
+func stepGo(n int, tokens []int32, words [][]int16, from int, recurrent []int16, stride int, state []int16, previous []uint8, hidden []int16, units []uint8) {
+	for lane, t := range tokens {
+		unit := previous[lane*n:][:n]
+		cellGo(unit, hidden[2*n*int(t):], state[2*n*lane:], recurrent[lane*stride:], words[t][from:])
+		copy(units[2*n*int(t):], unit)
+	}
+}
+
+func cellGo(unit []uint8, hidden, state, recurrent, word []int16) {
 	n := len(unit)
 	for j := range n {
 		tanh := func(gate int) int16 { return tanhFixed(add(recurrent[gate*n+j], word[gate*n+j])) }

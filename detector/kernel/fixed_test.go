@@ -65,18 +65,31 @@ func TestNarrowingOfEveryWord(t *testing.T) {
 	}
 }
 
-func TestCellMatchesReference(t *testing.T) {
+// randomSweep gives every lane two tokens.
+func randomSweep(random *rand.Rand, n, lanes int) (*Sweep, []int32) {
+	var tokens []int32
+	for _, t := range random.Perm(2 * lanes) {
+		tokens = append(tokens, int32(t))
+	}
+	return &Sweep{
+		Width: n, From: n, Words: fill(2*lanes, func() []int16 { return randomWords(random, (1+Gates)*n) }),
+		State: randomWords(random, 2*n*lanes), Previous: make([]uint8, n*lanes), Hidden: make([]int16, 4*n*lanes), Units: make([]uint8, 4*n*lanes),
+	}, append(tokens, make([]int32, Ahead)...)
+}
+
+func TestStepMatchesReference(t *testing.T) {
 	eachPath(t, func(t *testing.T, p *Path, random *rand.Rand) {
-		for range 200 {
-			n := Block * (1 + random.IntN(8))
-			recurrent, word, state := randomWords(random, Gates*n), randomWords(random, Gates*n), randomWords(random, 2*n)
-			unit, hidden := make([]uint8, n), make([]int16, n)
-			wantUnit, wantHidden, wantState := slices.Clone(unit), slices.Clone(hidden), slices.Clone(state)
-			p.Cell(unit, hidden, state, recurrent, word, word)
-			cellGo(wantUnit, wantHidden, wantState, recurrent, word, word)
-			same(t, "unit", unit, wantUnit)
-			same(t, "hidden", hidden, wantHidden)
-			same(t, "state", state, wantState)
+		for seed := range uint64(100) {
+			n, lanes := Block*(1+random.IntN(8)), 1+random.IntN(5)
+			recurrent, stride := randomWords(random, lanes*Gates*n), random.IntN(2)*Gates*n
+			got, tokens := randomSweep(rand.New(rand.NewPCG(seed, 0)), n, lanes)
+			want, _ := randomSweep(rand.New(rand.NewPCG(seed, 0)), n, lanes)
+			p.Step(got, lanes, tokens, recurrent, stride)
+			portable.Step(want, lanes, tokens, recurrent, stride)
+			same(t, "Previous", got.Previous, want.Previous)
+			same(t, "Units", got.Units, want.Units)
+			same(t, "Hidden", got.Hidden, want.Hidden)
+			same(t, "State", got.State, want.State)
 		}
 	})
 }
@@ -153,7 +166,8 @@ func BenchmarkStep(b *testing.B) {
 	const n = 128
 	random := rand.New(rand.NewPCG(1, 2))
 	l := Quantise(n, Gates*n, Unit, func(int, int) float64 { return random.NormFloat64() / 10 }, func(int) float64 { return 0 })
-	m, unit, gates, state := l.Pack(), make([]uint8, Rows*n), make([]int16, Rows*Gates*n), make([]int16, Rows*3*n)
+	m, unit, gates := l.Pack(), make([]uint8, Rows*n), make([]int16, Rows*Gates*n)
+	sweep, tokens := randomSweep(random, n, Rows)
 	for _, p := range Paths() {
 		b.Run(p.Name+"/Mul", func(b *testing.B) {
 			for b.Loop() {
@@ -163,9 +177,7 @@ func BenchmarkStep(b *testing.B) {
 		})
 		b.Run(p.Name+"/Cell", func(b *testing.B) {
 			for b.Loop() {
-				for lane := range Rows {
-					p.Cell(unit[lane*n:][:n], state[(3*lane+2)*n:], state[3*lane*n:], gates[lane*Gates*n:], gates, gates)
-				}
+				p.Step(sweep, Rows, tokens, gates, Gates*n)
 			}
 		})
 	}

@@ -24,7 +24,7 @@ type Path struct {
 	// mulHalf computes half a panel's outputs. mulWhole is nil unless doing all at once is quicker.
 	mulHalf, mulWhole func(dst []int16, dstStride int, src []uint8, depth, count int, weights []int8, bias, scale []int32)
 
-	cell      func(unit []uint8, hidden, state, recurrent, word, next []int16)
+	step      func(n int, tokens []int32, words [][]int16, from int, recurrent []int16, stride int, state []int16, previous []uint8, hidden []int16, units []uint8)
 	squash    func(dst []uint8, src []int16)
 	rectify   func(dst []uint8, src []int16)
 	addScaled func(dst, src []int16, factor int16)
@@ -41,7 +41,7 @@ type Path struct {
 
 var portable = &Path{
 	Name:    "portable",
-	mulHalf: mulHalfGo, cell: cellGo, squash: squashGo, rectify: rectifyGo,
+	mulHalf: mulHalfGo, step: stepGo, squash: squashGo, rectify: rectifyGo,
 	addScaled: addScaledGo, sumScaled: sumScaledGo, addRows: addRowsGo,
 	gemmColumns: gemmColumnsGo, gemmPanel: gemmPanelGo, dot: dotGo, axpy: axpyGo, tanh: tanhGo, adadelta: adadeltaGo,
 }

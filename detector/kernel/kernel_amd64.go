@@ -9,7 +9,7 @@ func mulPanel16AVXVNNI(dst []int16, dstStride int, src []uint8, depth int, count
 func mulPanel16AVX2(dst []int16, dstStride int, src []uint8, depth int, count int, weights []int8, bias []int32, scale []int32)
 
 //go:noescape
-func cellAVX2(unit []uint8, hidden []int16, state []int16, recurrent []int16, word []int16, next []int16)
+func stepAVX2(n int, tokens []int32, words [][]int16, from int, recurrent []int16, stride int, state []int16, previous []uint8, hidden []int16, units []uint8)
 
 //go:noescape
 func squashAVX2(dst []uint8, src []int16)
@@ -48,7 +48,7 @@ func mulPanel16AVX512(dst []int16, dstStride int, src []uint8, depth int, count 
 func mulPanel32AVX512(dst []int16, dstStride int, src []uint8, depth int, count int, weights []int8, bias []int32, scale []int32)
 
 //go:noescape
-func cellAVX512(unit []uint8, hidden []int16, state []int16, recurrent []int16, word []int16, next []int16)
+func stepAVX512(n int, tokens []int32, words [][]int16, from int, recurrent []int16, stride int, state []int16, previous []uint8, hidden []int16, units []uint8)
 
 //go:noescape
 func squashAVX512(dst []uint8, src []int16)

@@ -1225,419 +1225,78 @@ DATA x00010001<>+48(SB)/8, $0x0001000100010001
 DATA x00010001<>+56(SB)/8, $0x0001000100010001
 GLOBL x00010001<>(SB), RODATA|NOPTR, $64
 
-// func cellAVX2(unit []uint8, hidden []int16, state []int16, recurrent []int16, word []int16, next []int16)
+// func stepAVX2(n int, tokens []int32, words [][]int16, from int, recurrent []int16, stride int, state []int16, previous []uint8, hidden []int16, units []uint8)
 // Requires: AVX, AVX2, MMX+
-TEXT ·cellAVX2(SB), NOSPLIT, $0-144
-	MOVQ unit_base+0(FP), AX
-	MOVQ hidden_base+24(FP), CX
-	MOVQ state_base+48(FP), DX
-	MOVQ next_base+120(FP), BX
-	MOVQ unit_len+8(FP), SI
-	MOVQ SI, DI
-	SHLQ $0x01, DI
-	MOVQ recurrent_base+72(FP), R8
-	MOVQ R8, R9
-	LEAQ (R8)(DI*2), R8
-	ADDQ DI, R8
-	MOVQ word_base+96(FP), R10
-	MOVQ R10, R11
-	LEAQ (R10)(DI*2), R10
-	ADDQ DI, R10
-	CMPQ SI, $0x00000020
-	JL   l30
+TEXT ·stepAVX2(SB), NOSPLIT, $8-192
+	MOVQ $0x00000000, (SP)
 
 l29:
-	PREFETCHT1   (BX)
-	PREFETCHT1   64(BX)
-	PREFETCHT1   128(BX)
-	PREFETCHT1   192(BX)
-	PREFETCHT1   256(BX)
-	VMOVUPS      (R8)(DI*1), Y0
-	VPADDSW      (R10)(DI*1), Y0, Y0
-	VMOVUPS      32(R8)(DI*1), Y1
-	VPADDSW      32(R10)(DI*1), Y1, Y1
-	VPABSW       Y0, Y2
-	VPMINUW      x1eff1eff<>+0(SB), Y2, Y2
-	VPMULHRSW    x00400040<>+0(SB), Y2, Y3
-	VPMULLW      x01010101<>+0(SB), Y3, Y3
-	VMOVUPS      tanhValuesLow<>+0(SB), Y4
-	VPSHUFB      Y3, Y4, Y4
-	VMOVUPS      tanhValuesHigh<>+0(SB), Y5
-	VPSHUFB      Y3, Y5, Y5
-	VMOVUPS      x00ff00ff<>+0(SB), Y6
-	VPBLENDVB    Y6, Y4, Y5, Y5
-	VMOVUPS      tanhRisesLow<>+0(SB), Y4
-	VPSHUFB      Y3, Y4, Y4
-	VMOVUPS      tanhRisesHigh<>+0(SB), Y6
-	VPSHUFB      Y3, Y6, Y3
-	VMOVUPS      x00ff00ff<>+0(SB), Y6
-	VPBLENDVB    Y6, Y4, Y3, Y3
-	VPSLLW       $0x07, Y2, Y2
-	VPMULHRSW    Y3, Y2, Y2
-	VPADDW       Y5, Y2, Y2
-	VPSRAW       $0x0f, Y0, Y0
-	VXORPS       Y0, Y2, Y0
-	VPABSW       Y1, Y2
-	VPMINUW      x1eff1eff<>+0(SB), Y2, Y2
-	VPMULHRSW    x00400040<>+0(SB), Y2, Y3
-	VPMULLW      x01010101<>+0(SB), Y3, Y3
-	VMOVUPS      tanhValuesLow<>+0(SB), Y4
-	VPSHUFB      Y3, Y4, Y4
-	VMOVUPS      tanhValuesHigh<>+0(SB), Y5
-	VPSHUFB      Y3, Y5, Y5
-	VMOVUPS      x00ff00ff<>+0(SB), Y6
-	VPBLENDVB    Y6, Y4, Y5, Y5
-	VMOVUPS      tanhRisesLow<>+0(SB), Y4
-	VPSHUFB      Y3, Y4, Y4
-	VMOVUPS      tanhRisesHigh<>+0(SB), Y6
-	VPSHUFB      Y3, Y6, Y3
-	VMOVUPS      x00ff00ff<>+0(SB), Y6
-	VPBLENDVB    Y6, Y4, Y3, Y3
-	VPSLLW       $0x07, Y2, Y2
-	VPMULHRSW    Y3, Y2, Y2
-	VPADDW       Y5, Y2, Y2
-	VPSRAW       $0x0f, Y1, Y1
-	VXORPS       Y1, Y2, Y1
-	VMOVUPS      (R9), Y2
-	VPADDSW      (R11), Y2, Y2
-	VMOVUPS      32(R9), Y3
-	VPADDSW      32(R11), Y3, Y3
-	VPABSW       Y2, Y4
-	VPMINUW      x1eff1eff<>+0(SB), Y4, Y4
-	VPMULHRSW    x00400040<>+0(SB), Y4, Y5
-	VPMULLW      x01010101<>+0(SB), Y5, Y5
-	VMOVUPS      tanhValuesLow<>+0(SB), Y6
-	VPSHUFB      Y5, Y6, Y6
-	VMOVUPS      tanhValuesHigh<>+0(SB), Y7
-	VPSHUFB      Y5, Y7, Y7
-	VMOVUPS      x00ff00ff<>+0(SB), Y8
-	VPBLENDVB    Y8, Y6, Y7, Y7
-	VMOVUPS      tanhRisesLow<>+0(SB), Y6
-	VPSHUFB      Y5, Y6, Y6
-	VMOVUPS      tanhRisesHigh<>+0(SB), Y8
-	VPSHUFB      Y5, Y8, Y5
-	VMOVUPS      x00ff00ff<>+0(SB), Y8
-	VPBLENDVB    Y8, Y6, Y5, Y5
-	VPSLLW       $0x07, Y4, Y4
-	VPMULHRSW    Y5, Y4, Y4
-	VPADDW       Y7, Y4, Y4
-	VPSRAW       $0x0f, Y2, Y2
-	VXORPS       Y2, Y4, Y2
-	VPABSW       Y3, Y4
-	VPMINUW      x1eff1eff<>+0(SB), Y4, Y4
-	VPMULHRSW    x00400040<>+0(SB), Y4, Y5
-	VPMULLW      x01010101<>+0(SB), Y5, Y5
-	VMOVUPS      tanhValuesLow<>+0(SB), Y6
-	VPSHUFB      Y5, Y6, Y6
-	VMOVUPS      tanhValuesHigh<>+0(SB), Y7
-	VPSHUFB      Y5, Y7, Y7
-	VMOVUPS      x00ff00ff<>+0(SB), Y8
-	VPBLENDVB    Y8, Y6, Y7, Y7
-	VMOVUPS      tanhRisesLow<>+0(SB), Y6
-	VPSHUFB      Y5, Y6, Y6
-	VMOVUPS      tanhRisesHigh<>+0(SB), Y8
-	VPSHUFB      Y5, Y8, Y5
-	VMOVUPS      x00ff00ff<>+0(SB), Y8
-	VPBLENDVB    Y8, Y6, Y5, Y5
-	VPSLLW       $0x07, Y4, Y4
-	VPMULHRSW    Y5, Y4, Y4
-	VPADDW       Y7, Y4, Y4
-	VPSRAW       $0x0f, Y3, Y3
-	VXORPS       Y3, Y4, Y3
-	VPSRAW       $0x01, Y0, Y0
-	VPADDW       x40004000<>+0(SB), Y0, Y0
-	VPMULHRSW    (DX)(DI*1), Y0, Y0
-	VMOVUPS      Y0, (DX)(DI*1)
-	VPSRAW       $0x01, Y1, Y1
-	VPADDW       x40004000<>+0(SB), Y1, Y1
-	VPMULHRSW    32(DX)(DI*1), Y1, Y1
-	VMOVUPS      Y1, 32(DX)(DI*1)
-	VMOVUPS      (R8), Y4
-	VPADDSW      (R10), Y4, Y4
-	VMOVUPS      32(R8), Y5
-	VPADDSW      32(R10), Y5, Y5
-	VPABSW       Y4, Y6
-	VPMINUW      x1eff1eff<>+0(SB), Y6, Y6
-	VPMULHRSW    x00400040<>+0(SB), Y6, Y7
-	VPMULLW      x01010101<>+0(SB), Y7, Y7
-	VMOVUPS      tanhValuesLow<>+0(SB), Y8
-	VPSHUFB      Y7, Y8, Y8
-	VMOVUPS      tanhValuesHigh<>+0(SB), Y9
-	VPSHUFB      Y7, Y9, Y9
-	VMOVUPS      x00ff00ff<>+0(SB), Y10
-	VPBLENDVB    Y10, Y8, Y9, Y9
-	VMOVUPS      tanhRisesLow<>+0(SB), Y8
-	VPSHUFB      Y7, Y8, Y8
-	VMOVUPS      tanhRisesHigh<>+0(SB), Y10
-	VPSHUFB      Y7, Y10, Y7
-	VMOVUPS      x00ff00ff<>+0(SB), Y10
-	VPBLENDVB    Y10, Y8, Y7, Y7
-	VPSLLW       $0x07, Y6, Y6
-	VPMULHRSW    Y7, Y6, Y6
-	VPADDW       Y9, Y6, Y6
-	VPSRAW       $0x0f, Y4, Y4
-	VXORPS       Y4, Y6, Y4
-	VPABSW       Y5, Y6
-	VPMINUW      x1eff1eff<>+0(SB), Y6, Y6
-	VPMULHRSW    x00400040<>+0(SB), Y6, Y7
-	VPMULLW      x01010101<>+0(SB), Y7, Y7
-	VMOVUPS      tanhValuesLow<>+0(SB), Y8
-	VPSHUFB      Y7, Y8, Y8
-	VMOVUPS      tanhValuesHigh<>+0(SB), Y9
-	VPSHUFB      Y7, Y9, Y9
-	VMOVUPS      x00ff00ff<>+0(SB), Y10
-	VPBLENDVB    Y10, Y8, Y9, Y9
-	VMOVUPS      tanhRisesLow<>+0(SB), Y8
-	VPSHUFB      Y7, Y8, Y8
-	VMOVUPS      tanhRisesHigh<>+0(SB), Y10
-	VPSHUFB      Y7, Y10, Y7
-	VMOVUPS      x00ff00ff<>+0(SB), Y10
-	VPBLENDVB    Y10, Y8, Y7, Y7
-	VPSLLW       $0x07, Y6, Y6
-	VPMULHRSW    Y7, Y6, Y6
-	VPADDW       Y9, Y6, Y6
-	VPSRAW       $0x0f, Y5, Y5
-	VXORPS       Y5, Y6, Y5
-	VMOVUPS      (R9)(DI*1), Y6
-	VPADDSW      (R11)(DI*1), Y6, Y6
-	VMOVUPS      32(R9)(DI*1), Y7
-	VPADDSW      32(R11)(DI*1), Y7, Y7
-	VPABSW       Y6, Y8
-	VPMINUW      x1eff1eff<>+0(SB), Y8, Y8
-	VPMULHRSW    x00400040<>+0(SB), Y8, Y9
-	VPMULLW      x01010101<>+0(SB), Y9, Y9
-	VMOVUPS      tanhValuesLow<>+0(SB), Y10
-	VPSHUFB      Y9, Y10, Y10
-	VMOVUPS      tanhValuesHigh<>+0(SB), Y11
-	VPSHUFB      Y9, Y11, Y11
-	VMOVUPS      x00ff00ff<>+0(SB), Y12
-	VPBLENDVB    Y12, Y10, Y11, Y11
-	VMOVUPS      tanhRisesLow<>+0(SB), Y10
-	VPSHUFB      Y9, Y10, Y10
-	VMOVUPS      tanhRisesHigh<>+0(SB), Y12
-	VPSHUFB      Y9, Y12, Y9
-	VMOVUPS      x00ff00ff<>+0(SB), Y12
-	VPBLENDVB    Y12, Y10, Y9, Y9
-	VPSLLW       $0x07, Y8, Y8
-	VPMULHRSW    Y9, Y8, Y8
-	VPADDW       Y11, Y8, Y8
-	VPSRAW       $0x0f, Y6, Y6
-	VXORPS       Y6, Y8, Y6
-	VPABSW       Y7, Y8
-	VPMINUW      x1eff1eff<>+0(SB), Y8, Y8
-	VPMULHRSW    x00400040<>+0(SB), Y8, Y9
-	VPMULLW      x01010101<>+0(SB), Y9, Y9
-	VMOVUPS      tanhValuesLow<>+0(SB), Y10
-	VPSHUFB      Y9, Y10, Y10
-	VMOVUPS      tanhValuesHigh<>+0(SB), Y11
-	VPSHUFB      Y9, Y11, Y11
-	VMOVUPS      x00ff00ff<>+0(SB), Y12
-	VPBLENDVB    Y12, Y10, Y11, Y11
-	VMOVUPS      tanhRisesLow<>+0(SB), Y10
-	VPSHUFB      Y9, Y10, Y10
-	VMOVUPS      tanhRisesHigh<>+0(SB), Y12
-	VPSHUFB      Y9, Y12, Y9
-	VMOVUPS      x00ff00ff<>+0(SB), Y12
-	VPBLENDVB    Y12, Y10, Y9, Y9
-	VPSLLW       $0x07, Y8, Y8
-	VPMULHRSW    Y9, Y8, Y8
-	VPADDW       Y11, Y8, Y8
-	VPSRAW       $0x0f, Y7, Y7
-	VXORPS       Y7, Y8, Y7
-	VPSRAW       $0x01, Y2, Y2
-	VPADDW       x40004000<>+0(SB), Y2, Y2
-	VPMULHRSW    Y2, Y4, Y2
-	VPMULHRSW    x08000800<>+0(SB), Y2, Y2
-	VPSRAW       $0x01, Y3, Y3
-	VPADDW       x40004000<>+0(SB), Y3, Y3
-	VPMULHRSW    Y3, Y5, Y3
-	VPMULHRSW    x08000800<>+0(SB), Y3, Y3
-	VPABSW       Y0, Y4
-	VPMINUW      x1eff1eff<>+0(SB), Y4, Y4
-	VPMULHRSW    x00400040<>+0(SB), Y4, Y5
-	VPMULLW      x01010101<>+0(SB), Y5, Y5
-	VMOVUPS      tanhValuesLow<>+0(SB), Y8
-	VPSHUFB      Y5, Y8, Y8
-	VMOVUPS      tanhValuesHigh<>+0(SB), Y9
-	VPSHUFB      Y5, Y9, Y9
-	VMOVUPS      x00ff00ff<>+0(SB), Y10
-	VPBLENDVB    Y10, Y8, Y9, Y9
-	VMOVUPS      tanhRisesLow<>+0(SB), Y8
-	VPSHUFB      Y5, Y8, Y8
-	VMOVUPS      tanhRisesHigh<>+0(SB), Y10
-	VPSHUFB      Y5, Y10, Y5
-	VMOVUPS      x00ff00ff<>+0(SB), Y10
-	VPBLENDVB    Y10, Y8, Y5, Y5
-	VPSLLW       $0x07, Y4, Y4
-	VPMULHRSW    Y5, Y4, Y4
-	VPADDW       Y9, Y4, Y4
-	VPSRAW       $0x0f, Y0, Y0
-	VXORPS       Y0, Y4, Y0
-	VPABSW       Y1, Y4
-	VPMINUW      x1eff1eff<>+0(SB), Y4, Y4
-	VPMULHRSW    x00400040<>+0(SB), Y4, Y5
-	VPMULLW      x01010101<>+0(SB), Y5, Y5
-	VMOVUPS      tanhValuesLow<>+0(SB), Y8
-	VPSHUFB      Y5, Y8, Y8
-	VMOVUPS      tanhValuesHigh<>+0(SB), Y9
-	VPSHUFB      Y5, Y9, Y9
-	VMOVUPS      x00ff00ff<>+0(SB), Y10
-	VPBLENDVB    Y10, Y8, Y9, Y9
-	VMOVUPS      tanhRisesLow<>+0(SB), Y8
-	VPSHUFB      Y5, Y8, Y8
-	VMOVUPS      tanhRisesHigh<>+0(SB), Y10
-	VPSHUFB      Y5, Y10, Y5
-	VMOVUPS      x00ff00ff<>+0(SB), Y10
-	VPBLENDVB    Y10, Y8, Y5, Y5
-	VPSLLW       $0x07, Y4, Y4
-	VPMULHRSW    Y5, Y4, Y4
-	VPADDW       Y9, Y4, Y4
-	VPSRAW       $0x0f, Y1, Y1
-	VXORPS       Y1, Y4, Y1
-	VPSRAW       $0x01, Y6, Y4
-	VPADDW       x40004000<>+0(SB), Y4, Y4
-	VPMULHRSW    (DX), Y4, Y4
-	VPMULHRSW    x08000800<>+0(SB), Y0, Y0
-	VPADDW       Y2, Y0, Y0
-	VPADDSW      Y4, Y0, Y0
-	VMOVUPS      Y0, (DX)
-	VPSRAW       $0x01, Y7, Y2
-	VPADDW       x40004000<>+0(SB), Y2, Y2
-	VPMULHRSW    32(DX), Y2, Y2
-	VPMULHRSW    x08000800<>+0(SB), Y1, Y1
-	VPADDW       Y3, Y1, Y1
-	VPADDSW      Y2, Y1, Y1
-	VMOVUPS      Y1, 32(DX)
-	VMOVUPS      (R9)(DI*2), Y2
-	VPADDSW      (R11)(DI*2), Y2, Y2
-	VMOVUPS      32(R9)(DI*2), Y3
-	VPADDSW      32(R11)(DI*2), Y3, Y3
-	VPABSW       Y2, Y4
-	VPMINUW      x1eff1eff<>+0(SB), Y4, Y4
-	VPMULHRSW    x00400040<>+0(SB), Y4, Y5
-	VPMULLW      x01010101<>+0(SB), Y5, Y5
-	VMOVUPS      tanhValuesLow<>+0(SB), Y6
-	VPSHUFB      Y5, Y6, Y6
-	VMOVUPS      tanhValuesHigh<>+0(SB), Y7
-	VPSHUFB      Y5, Y7, Y7
-	VMOVUPS      x00ff00ff<>+0(SB), Y8
-	VPBLENDVB    Y8, Y6, Y7, Y7
-	VMOVUPS      tanhRisesLow<>+0(SB), Y6
-	VPSHUFB      Y5, Y6, Y6
-	VMOVUPS      tanhRisesHigh<>+0(SB), Y8
-	VPSHUFB      Y5, Y8, Y5
-	VMOVUPS      x00ff00ff<>+0(SB), Y8
-	VPBLENDVB    Y8, Y6, Y5, Y5
-	VPSLLW       $0x07, Y4, Y4
-	VPMULHRSW    Y5, Y4, Y4
-	VPADDW       Y7, Y4, Y4
-	VPSRAW       $0x0f, Y2, Y2
-	VXORPS       Y2, Y4, Y2
-	VPABSW       Y3, Y4
-	VPMINUW      x1eff1eff<>+0(SB), Y4, Y4
-	VPMULHRSW    x00400040<>+0(SB), Y4, Y5
-	VPMULLW      x01010101<>+0(SB), Y5, Y5
-	VMOVUPS      tanhValuesLow<>+0(SB), Y6
-	VPSHUFB      Y5, Y6, Y6
-	VMOVUPS      tanhValuesHigh<>+0(SB), Y7
-	VPSHUFB      Y5, Y7, Y7
-	VMOVUPS      x00ff00ff<>+0(SB), Y8
-	VPBLENDVB    Y8, Y6, Y7, Y7
-	VMOVUPS      tanhRisesLow<>+0(SB), Y6
-	VPSHUFB      Y5, Y6, Y6
-	VMOVUPS      tanhRisesHigh<>+0(SB), Y8
-	VPSHUFB      Y5, Y8, Y5
-	VMOVUPS      x00ff00ff<>+0(SB), Y8
-	VPBLENDVB    Y8, Y6, Y5, Y5
-	VPSLLW       $0x07, Y4, Y4
-	VPMULHRSW    Y5, Y4, Y4
-	VPADDW       Y7, Y4, Y4
-	VPSRAW       $0x0f, Y3, Y3
-	VXORPS       Y3, Y4, Y3
-	VPABSW       Y0, Y4
-	VPMINUW      x1eff1eff<>+0(SB), Y4, Y4
-	VPMULHRSW    x00400040<>+0(SB), Y4, Y5
-	VPMULLW      x01010101<>+0(SB), Y5, Y5
-	VMOVUPS      tanhValuesLow<>+0(SB), Y6
-	VPSHUFB      Y5, Y6, Y6
-	VMOVUPS      tanhValuesHigh<>+0(SB), Y7
-	VPSHUFB      Y5, Y7, Y7
-	VMOVUPS      x00ff00ff<>+0(SB), Y8
-	VPBLENDVB    Y8, Y6, Y7, Y7
-	VMOVUPS      tanhRisesLow<>+0(SB), Y6
-	VPSHUFB      Y5, Y6, Y6
-	VMOVUPS      tanhRisesHigh<>+0(SB), Y8
-	VPSHUFB      Y5, Y8, Y5
-	VMOVUPS      x00ff00ff<>+0(SB), Y8
-	VPBLENDVB    Y8, Y6, Y5, Y5
-	VPSLLW       $0x07, Y4, Y4
-	VPMULHRSW    Y5, Y4, Y4
-	VPADDW       Y7, Y4, Y4
-	VPSRAW       $0x0f, Y0, Y0
-	VXORPS       Y0, Y4, Y0
-	VPABSW       Y1, Y4
-	VPMINUW      x1eff1eff<>+0(SB), Y4, Y4
-	VPMULHRSW    x00400040<>+0(SB), Y4, Y5
-	VPMULLW      x01010101<>+0(SB), Y5, Y5
-	VMOVUPS      tanhValuesLow<>+0(SB), Y6
-	VPSHUFB      Y5, Y6, Y6
-	VMOVUPS      tanhValuesHigh<>+0(SB), Y7
-	VPSHUFB      Y5, Y7, Y7
-	VMOVUPS      x00ff00ff<>+0(SB), Y8
-	VPBLENDVB    Y8, Y6, Y7, Y7
-	VMOVUPS      tanhRisesLow<>+0(SB), Y6
-	VPSHUFB      Y5, Y6, Y6
-	VMOVUPS      tanhRisesHigh<>+0(SB), Y8
-	VPSHUFB      Y5, Y8, Y5
-	VMOVUPS      x00ff00ff<>+0(SB), Y8
-	VPBLENDVB    Y8, Y6, Y5, Y5
-	VPSLLW       $0x07, Y4, Y4
-	VPMULHRSW    Y5, Y4, Y4
-	VPADDW       Y7, Y4, Y4
-	VPSRAW       $0x0f, Y1, Y1
-	VXORPS       Y1, Y4, Y1
-	VPSRAW       $0x01, Y2, Y2
-	VPADDW       x40004000<>+0(SB), Y2, Y2
-	VPMULHRSW    Y2, Y0, Y0
-	VPMULHRSW    x08000800<>+0(SB), Y0, Y2
-	VMOVUPS      Y2, (CX)
-	VPMULHRSW    x007f007f<>+0(SB), Y0, Y0
-	VPADDW       x00800080<>+0(SB), Y0, Y0
-	VEXTRACTI128 $0x01, Y0, X2
-	VPACKUSWB    X2, X0, X2
-	VMOVUPS      X2, (AX)
-	VPSRAW       $0x01, Y3, Y0
-	VPADDW       x40004000<>+0(SB), Y0, Y0
-	VPMULHRSW    Y0, Y1, Y0
-	VPMULHRSW    x08000800<>+0(SB), Y0, Y1
-	VMOVUPS      Y1, 32(CX)
-	VPMULHRSW    x007f007f<>+0(SB), Y0, Y0
-	VPADDW       x00800080<>+0(SB), Y0, Y0
-	VEXTRACTI128 $0x01, Y0, X1
-	VPACKUSWB    X1, X0, X1
-	VMOVUPS      X1, 16(AX)
-	ADDQ         $0x00000040, CX
-	ADDQ         $0x00000040, DX
-	ADDQ         $0x00000020, AX
-	ADDQ         $0x00000140, BX
-	ADDQ         $0x00000040, R9
-	ADDQ         $0x00000040, R8
-	ADDQ         $0x00000040, R11
-	ADDQ         $0x00000040, R10
-	SUBQ         $0x00000020, SI
-	CMPQ         SI, $0x00000020
-	JGE          l29
+	MOVQ    n+0(FP), AX
+	MOVQ    $0x00000004, CX
+	IMULQ   (SP), CX
+	MOVQ    tokens_base+8(FP), DX
+	ADDQ    DX, CX
+	MOVLQSX (CX), CX
+	MOVQ    $0x00000018, DX
+	IMULQ   CX, DX
+	MOVQ    words_base+32(FP), BX
+	ADDQ    BX, DX
+	MOVQ    (DX), DX
+	MOVQ    from+56(FP), BX
+	LEAQ    (DX)(BX*2), DX
+	MOVQ    $0x00000004, BX
+	IMULQ   (SP), BX
+	MOVQ    tokens_base+8(FP), SI
+	ADDQ    SI, BX
+	MOVLQSX 16(BX), BX
+	MOVQ    $0x00000018, SI
+	IMULQ   BX, SI
+	MOVQ    words_base+32(FP), BX
+	ADDQ    BX, SI
+	MOVQ    (SI), BX
+	MOVQ    from+56(FP), SI
+	LEAQ    (BX)(SI*2), BX
+	MOVQ    $0x00000004, SI
+	IMULQ   AX, SI
+	IMULQ   CX, SI
+	MOVQ    hidden_base+144(FP), DI
+	ADDQ    DI, SI
+	MOVQ    $0x00000002, DI
+	IMULQ   AX, DI
+	IMULQ   CX, DI
+	MOVQ    units_base+168(FP), CX
+	ADDQ    CX, DI
+	MOVQ    stride+88(FP), CX
+	MOVQ    $0x00000002, R8
+	IMULQ   (SP), R8
+	IMULQ   CX, R8
+	MOVQ    recurrent_base+64(FP), CX
+	ADDQ    CX, R8
+	MOVQ    $0x00000004, CX
+	IMULQ   AX, CX
+	IMULQ   (SP), CX
+	MOVQ    state_base+96(FP), R9
+	ADDQ    R9, CX
+	MOVQ    $0x00000001, R9
+	IMULQ   AX, R9
+	IMULQ   (SP), R9
+	MOVQ    previous_base+120(FP), R10
+	ADDQ    R10, R9
+	MOVQ    AX, R10
+	SHLQ    $0x01, R10
+	MOVQ    R8, R11
+	LEAQ    (R8)(R10*2), R8
+	ADDQ    R10, R8
+	MOVQ    DX, R12
+	LEAQ    (DX)(R10*2), DX
+	ADDQ    R10, DX
+	CMPQ    AX, $0x00000020
+	JL      l31
 
 l30:
-	CMPQ SI, $0x00000010
-	JL   l32
-
-l31:
-	PREFETCHT1   (BX)
-	PREFETCHT1   64(BX)
-	PREFETCHT1   128(BX)
-	VMOVUPS      (R8)(DI*1), Y0
-	VPADDSW      (R10)(DI*1), Y0, Y0
+	PREFETCHT0   256(BX)
+	VMOVUPS      (R8)(R10*1), Y0
+	VPADDSW      (DX)(R10*1), Y0, Y0
 	VPABSW       Y0, Y1
 	VPMINUW      x1eff1eff<>+0(SB), Y1, Y1
 	VPMULHRSW    x00400040<>+0(SB), Y1, Y2
@@ -1659,8 +1318,398 @@ l31:
 	VPADDW       Y4, Y1, Y1
 	VPSRAW       $0x0f, Y0, Y0
 	VXORPS       Y0, Y1, Y0
-	VMOVUPS      (R9), Y1
-	VPADDSW      (R11), Y1, Y1
+	VMOVUPS      32(R8)(R10*1), Y1
+	VPADDSW      32(DX)(R10*1), Y1, Y1
+	VPABSW       Y1, Y2
+	VPMINUW      x1eff1eff<>+0(SB), Y2, Y2
+	VPMULHRSW    x00400040<>+0(SB), Y2, Y3
+	VPMULLW      x01010101<>+0(SB), Y3, Y3
+	VMOVUPS      tanhValuesLow<>+0(SB), Y4
+	VPSHUFB      Y3, Y4, Y4
+	VMOVUPS      tanhValuesHigh<>+0(SB), Y5
+	VPSHUFB      Y3, Y5, Y5
+	VMOVUPS      x00ff00ff<>+0(SB), Y6
+	VPBLENDVB    Y6, Y4, Y5, Y5
+	VMOVUPS      tanhRisesLow<>+0(SB), Y4
+	VPSHUFB      Y3, Y4, Y4
+	VMOVUPS      tanhRisesHigh<>+0(SB), Y6
+	VPSHUFB      Y3, Y6, Y3
+	VMOVUPS      x00ff00ff<>+0(SB), Y6
+	VPBLENDVB    Y6, Y4, Y3, Y3
+	VPSLLW       $0x07, Y2, Y2
+	VPMULHRSW    Y3, Y2, Y2
+	VPADDW       Y5, Y2, Y2
+	VPSRAW       $0x0f, Y1, Y1
+	VXORPS       Y1, Y2, Y1
+	PREFETCHT0   (BX)
+	VMOVUPS      (R11), Y2
+	VPADDSW      (R12), Y2, Y2
+	VPABSW       Y2, Y3
+	VPMINUW      x1eff1eff<>+0(SB), Y3, Y3
+	VPMULHRSW    x00400040<>+0(SB), Y3, Y4
+	VPMULLW      x01010101<>+0(SB), Y4, Y4
+	VMOVUPS      tanhValuesLow<>+0(SB), Y5
+	VPSHUFB      Y4, Y5, Y5
+	VMOVUPS      tanhValuesHigh<>+0(SB), Y6
+	VPSHUFB      Y4, Y6, Y6
+	VMOVUPS      x00ff00ff<>+0(SB), Y7
+	VPBLENDVB    Y7, Y5, Y6, Y6
+	VMOVUPS      tanhRisesLow<>+0(SB), Y5
+	VPSHUFB      Y4, Y5, Y5
+	VMOVUPS      tanhRisesHigh<>+0(SB), Y7
+	VPSHUFB      Y4, Y7, Y4
+	VMOVUPS      x00ff00ff<>+0(SB), Y7
+	VPBLENDVB    Y7, Y5, Y4, Y4
+	VPSLLW       $0x07, Y3, Y3
+	VPMULHRSW    Y4, Y3, Y3
+	VPADDW       Y6, Y3, Y3
+	VPSRAW       $0x0f, Y2, Y2
+	VXORPS       Y2, Y3, Y2
+	VMOVUPS      32(R11), Y3
+	VPADDSW      32(R12), Y3, Y3
+	VPABSW       Y3, Y4
+	VPMINUW      x1eff1eff<>+0(SB), Y4, Y4
+	VPMULHRSW    x00400040<>+0(SB), Y4, Y5
+	VPMULLW      x01010101<>+0(SB), Y5, Y5
+	VMOVUPS      tanhValuesLow<>+0(SB), Y6
+	VPSHUFB      Y5, Y6, Y6
+	VMOVUPS      tanhValuesHigh<>+0(SB), Y7
+	VPSHUFB      Y5, Y7, Y7
+	VMOVUPS      x00ff00ff<>+0(SB), Y8
+	VPBLENDVB    Y8, Y6, Y7, Y7
+	VMOVUPS      tanhRisesLow<>+0(SB), Y6
+	VPSHUFB      Y5, Y6, Y6
+	VMOVUPS      tanhRisesHigh<>+0(SB), Y8
+	VPSHUFB      Y5, Y8, Y5
+	VMOVUPS      x00ff00ff<>+0(SB), Y8
+	VPBLENDVB    Y8, Y6, Y5, Y5
+	VPSLLW       $0x07, Y4, Y4
+	VPMULHRSW    Y5, Y4, Y4
+	VPADDW       Y7, Y4, Y4
+	VPSRAW       $0x0f, Y3, Y3
+	VXORPS       Y3, Y4, Y3
+	VPSRAW       $0x01, Y0, Y0
+	VPADDW       x40004000<>+0(SB), Y0, Y0
+	VPMULHRSW    (CX)(R10*1), Y0, Y0
+	VMOVUPS      Y0, (CX)(R10*1)
+	VPABSW       Y0, Y4
+	VPMINUW      x1eff1eff<>+0(SB), Y4, Y4
+	VPMULHRSW    x00400040<>+0(SB), Y4, Y5
+	VPMULLW      x01010101<>+0(SB), Y5, Y5
+	VMOVUPS      tanhValuesLow<>+0(SB), Y6
+	VPSHUFB      Y5, Y6, Y6
+	VMOVUPS      tanhValuesHigh<>+0(SB), Y7
+	VPSHUFB      Y5, Y7, Y7
+	VMOVUPS      x00ff00ff<>+0(SB), Y8
+	VPBLENDVB    Y8, Y6, Y7, Y7
+	VMOVUPS      tanhRisesLow<>+0(SB), Y6
+	VPSHUFB      Y5, Y6, Y6
+	VMOVUPS      tanhRisesHigh<>+0(SB), Y8
+	VPSHUFB      Y5, Y8, Y5
+	VMOVUPS      x00ff00ff<>+0(SB), Y8
+	VPBLENDVB    Y8, Y6, Y5, Y5
+	VPSLLW       $0x07, Y4, Y4
+	VPMULHRSW    Y5, Y4, Y4
+	VPADDW       Y7, Y4, Y4
+	VPSRAW       $0x0f, Y0, Y0
+	VXORPS       Y0, Y4, Y0
+	VPSRAW       $0x01, Y1, Y1
+	VPADDW       x40004000<>+0(SB), Y1, Y1
+	VPMULHRSW    32(CX)(R10*1), Y1, Y1
+	VMOVUPS      Y1, 32(CX)(R10*1)
+	VPABSW       Y1, Y4
+	VPMINUW      x1eff1eff<>+0(SB), Y4, Y4
+	VPMULHRSW    x00400040<>+0(SB), Y4, Y5
+	VPMULLW      x01010101<>+0(SB), Y5, Y5
+	VMOVUPS      tanhValuesLow<>+0(SB), Y6
+	VPSHUFB      Y5, Y6, Y6
+	VMOVUPS      tanhValuesHigh<>+0(SB), Y7
+	VPSHUFB      Y5, Y7, Y7
+	VMOVUPS      x00ff00ff<>+0(SB), Y8
+	VPBLENDVB    Y8, Y6, Y7, Y7
+	VMOVUPS      tanhRisesLow<>+0(SB), Y6
+	VPSHUFB      Y5, Y6, Y6
+	VMOVUPS      tanhRisesHigh<>+0(SB), Y8
+	VPSHUFB      Y5, Y8, Y5
+	VMOVUPS      x00ff00ff<>+0(SB), Y8
+	VPBLENDVB    Y8, Y6, Y5, Y5
+	VPSLLW       $0x07, Y4, Y4
+	VPMULHRSW    Y5, Y4, Y4
+	VPADDW       Y7, Y4, Y4
+	VPSRAW       $0x0f, Y1, Y1
+	VXORPS       Y1, Y4, Y1
+	PREFETCHT0   192(BX)
+	VMOVUPS      (R8), Y4
+	VPADDSW      (DX), Y4, Y4
+	VPABSW       Y4, Y5
+	VPMINUW      x1eff1eff<>+0(SB), Y5, Y5
+	VPMULHRSW    x00400040<>+0(SB), Y5, Y6
+	VPMULLW      x01010101<>+0(SB), Y6, Y6
+	VMOVUPS      tanhValuesLow<>+0(SB), Y7
+	VPSHUFB      Y6, Y7, Y7
+	VMOVUPS      tanhValuesHigh<>+0(SB), Y8
+	VPSHUFB      Y6, Y8, Y8
+	VMOVUPS      x00ff00ff<>+0(SB), Y9
+	VPBLENDVB    Y9, Y7, Y8, Y8
+	VMOVUPS      tanhRisesLow<>+0(SB), Y7
+	VPSHUFB      Y6, Y7, Y7
+	VMOVUPS      tanhRisesHigh<>+0(SB), Y9
+	VPSHUFB      Y6, Y9, Y6
+	VMOVUPS      x00ff00ff<>+0(SB), Y9
+	VPBLENDVB    Y9, Y7, Y6, Y6
+	VPSLLW       $0x07, Y5, Y5
+	VPMULHRSW    Y6, Y5, Y5
+	VPADDW       Y8, Y5, Y5
+	VPSRAW       $0x0f, Y4, Y4
+	VXORPS       Y4, Y5, Y4
+	VMOVUPS      32(R8), Y5
+	VPADDSW      32(DX), Y5, Y5
+	VPABSW       Y5, Y6
+	VPMINUW      x1eff1eff<>+0(SB), Y6, Y6
+	VPMULHRSW    x00400040<>+0(SB), Y6, Y7
+	VPMULLW      x01010101<>+0(SB), Y7, Y7
+	VMOVUPS      tanhValuesLow<>+0(SB), Y8
+	VPSHUFB      Y7, Y8, Y8
+	VMOVUPS      tanhValuesHigh<>+0(SB), Y9
+	VPSHUFB      Y7, Y9, Y9
+	VMOVUPS      x00ff00ff<>+0(SB), Y10
+	VPBLENDVB    Y10, Y8, Y9, Y9
+	VMOVUPS      tanhRisesLow<>+0(SB), Y8
+	VPSHUFB      Y7, Y8, Y8
+	VMOVUPS      tanhRisesHigh<>+0(SB), Y10
+	VPSHUFB      Y7, Y10, Y7
+	VMOVUPS      x00ff00ff<>+0(SB), Y10
+	VPBLENDVB    Y10, Y8, Y7, Y7
+	VPSLLW       $0x07, Y6, Y6
+	VPMULHRSW    Y7, Y6, Y6
+	VPADDW       Y9, Y6, Y6
+	VPSRAW       $0x0f, Y5, Y5
+	VXORPS       Y5, Y6, Y5
+	VPMULHRSW    x08000800<>+0(SB), Y0, Y0
+	VPSRAW       $0x01, Y2, Y2
+	VPADDW       x40004000<>+0(SB), Y2, Y2
+	VPMULHRSW    Y2, Y4, Y2
+	VPMULHRSW    x08000800<>+0(SB), Y2, Y2
+	VPADDW       Y0, Y2, Y0
+	VPMULHRSW    x08000800<>+0(SB), Y1, Y1
+	VPSRAW       $0x01, Y3, Y2
+	VPADDW       x40004000<>+0(SB), Y2, Y2
+	VPMULHRSW    Y2, Y5, Y2
+	VPMULHRSW    x08000800<>+0(SB), Y2, Y2
+	VPADDW       Y1, Y2, Y1
+	PREFETCHT0   64(BX)
+	VMOVUPS      (R11)(R10*1), Y2
+	VPADDSW      (R12)(R10*1), Y2, Y2
+	VPABSW       Y2, Y3
+	VPMINUW      x1eff1eff<>+0(SB), Y3, Y3
+	VPMULHRSW    x00400040<>+0(SB), Y3, Y4
+	VPMULLW      x01010101<>+0(SB), Y4, Y4
+	VMOVUPS      tanhValuesLow<>+0(SB), Y5
+	VPSHUFB      Y4, Y5, Y5
+	VMOVUPS      tanhValuesHigh<>+0(SB), Y6
+	VPSHUFB      Y4, Y6, Y6
+	VMOVUPS      x00ff00ff<>+0(SB), Y7
+	VPBLENDVB    Y7, Y5, Y6, Y6
+	VMOVUPS      tanhRisesLow<>+0(SB), Y5
+	VPSHUFB      Y4, Y5, Y5
+	VMOVUPS      tanhRisesHigh<>+0(SB), Y7
+	VPSHUFB      Y4, Y7, Y4
+	VMOVUPS      x00ff00ff<>+0(SB), Y7
+	VPBLENDVB    Y7, Y5, Y4, Y4
+	VPSLLW       $0x07, Y3, Y3
+	VPMULHRSW    Y4, Y3, Y3
+	VPADDW       Y6, Y3, Y3
+	VPSRAW       $0x0f, Y2, Y2
+	VXORPS       Y2, Y3, Y2
+	VMOVUPS      32(R11)(R10*1), Y3
+	VPADDSW      32(R12)(R10*1), Y3, Y3
+	VPABSW       Y3, Y4
+	VPMINUW      x1eff1eff<>+0(SB), Y4, Y4
+	VPMULHRSW    x00400040<>+0(SB), Y4, Y5
+	VPMULLW      x01010101<>+0(SB), Y5, Y5
+	VMOVUPS      tanhValuesLow<>+0(SB), Y6
+	VPSHUFB      Y5, Y6, Y6
+	VMOVUPS      tanhValuesHigh<>+0(SB), Y7
+	VPSHUFB      Y5, Y7, Y7
+	VMOVUPS      x00ff00ff<>+0(SB), Y8
+	VPBLENDVB    Y8, Y6, Y7, Y7
+	VMOVUPS      tanhRisesLow<>+0(SB), Y6
+	VPSHUFB      Y5, Y6, Y6
+	VMOVUPS      tanhRisesHigh<>+0(SB), Y8
+	VPSHUFB      Y5, Y8, Y5
+	VMOVUPS      x00ff00ff<>+0(SB), Y8
+	VPBLENDVB    Y8, Y6, Y5, Y5
+	VPSLLW       $0x07, Y4, Y4
+	VPMULHRSW    Y5, Y4, Y4
+	VPADDW       Y7, Y4, Y4
+	VPSRAW       $0x0f, Y3, Y3
+	VXORPS       Y3, Y4, Y3
+	VPSRAW       $0x01, Y2, Y2
+	VPADDW       x40004000<>+0(SB), Y2, Y2
+	VPMULHRSW    (CX), Y2, Y2
+	VPADDSW      Y2, Y0, Y0
+	VMOVUPS      Y0, (CX)
+	VPSRAW       $0x01, Y3, Y2
+	VPADDW       x40004000<>+0(SB), Y2, Y2
+	VPMULHRSW    32(CX), Y2, Y2
+	VPADDSW      Y2, Y1, Y1
+	VMOVUPS      Y1, 32(CX)
+	PREFETCHT0   128(BX)
+	VMOVUPS      (R11)(R10*2), Y2
+	VPADDSW      (R12)(R10*2), Y2, Y2
+	VPABSW       Y2, Y3
+	VPMINUW      x1eff1eff<>+0(SB), Y3, Y3
+	VPMULHRSW    x00400040<>+0(SB), Y3, Y4
+	VPMULLW      x01010101<>+0(SB), Y4, Y4
+	VMOVUPS      tanhValuesLow<>+0(SB), Y5
+	VPSHUFB      Y4, Y5, Y5
+	VMOVUPS      tanhValuesHigh<>+0(SB), Y6
+	VPSHUFB      Y4, Y6, Y6
+	VMOVUPS      x00ff00ff<>+0(SB), Y7
+	VPBLENDVB    Y7, Y5, Y6, Y6
+	VMOVUPS      tanhRisesLow<>+0(SB), Y5
+	VPSHUFB      Y4, Y5, Y5
+	VMOVUPS      tanhRisesHigh<>+0(SB), Y7
+	VPSHUFB      Y4, Y7, Y4
+	VMOVUPS      x00ff00ff<>+0(SB), Y7
+	VPBLENDVB    Y7, Y5, Y4, Y4
+	VPSLLW       $0x07, Y3, Y3
+	VPMULHRSW    Y4, Y3, Y3
+	VPADDW       Y6, Y3, Y3
+	VPSRAW       $0x0f, Y2, Y2
+	VXORPS       Y2, Y3, Y2
+	VMOVUPS      32(R11)(R10*2), Y3
+	VPADDSW      32(R12)(R10*2), Y3, Y3
+	VPABSW       Y3, Y4
+	VPMINUW      x1eff1eff<>+0(SB), Y4, Y4
+	VPMULHRSW    x00400040<>+0(SB), Y4, Y5
+	VPMULLW      x01010101<>+0(SB), Y5, Y5
+	VMOVUPS      tanhValuesLow<>+0(SB), Y6
+	VPSHUFB      Y5, Y6, Y6
+	VMOVUPS      tanhValuesHigh<>+0(SB), Y7
+	VPSHUFB      Y5, Y7, Y7
+	VMOVUPS      x00ff00ff<>+0(SB), Y8
+	VPBLENDVB    Y8, Y6, Y7, Y7
+	VMOVUPS      tanhRisesLow<>+0(SB), Y6
+	VPSHUFB      Y5, Y6, Y6
+	VMOVUPS      tanhRisesHigh<>+0(SB), Y8
+	VPSHUFB      Y5, Y8, Y5
+	VMOVUPS      x00ff00ff<>+0(SB), Y8
+	VPBLENDVB    Y8, Y6, Y5, Y5
+	VPSLLW       $0x07, Y4, Y4
+	VPMULHRSW    Y5, Y4, Y4
+	VPADDW       Y7, Y4, Y4
+	VPSRAW       $0x0f, Y3, Y3
+	VXORPS       Y3, Y4, Y3
+	VPSRAW       $0x01, Y2, Y2
+	VPADDW       x40004000<>+0(SB), Y2, Y2
+	VPABSW       Y0, Y4
+	VPMINUW      x1eff1eff<>+0(SB), Y4, Y4
+	VPMULHRSW    x00400040<>+0(SB), Y4, Y5
+	VPMULLW      x01010101<>+0(SB), Y5, Y5
+	VMOVUPS      tanhValuesLow<>+0(SB), Y6
+	VPSHUFB      Y5, Y6, Y6
+	VMOVUPS      tanhValuesHigh<>+0(SB), Y7
+	VPSHUFB      Y5, Y7, Y7
+	VMOVUPS      x00ff00ff<>+0(SB), Y8
+	VPBLENDVB    Y8, Y6, Y7, Y7
+	VMOVUPS      tanhRisesLow<>+0(SB), Y6
+	VPSHUFB      Y5, Y6, Y6
+	VMOVUPS      tanhRisesHigh<>+0(SB), Y8
+	VPSHUFB      Y5, Y8, Y5
+	VMOVUPS      x00ff00ff<>+0(SB), Y8
+	VPBLENDVB    Y8, Y6, Y5, Y5
+	VPSLLW       $0x07, Y4, Y4
+	VPMULHRSW    Y5, Y4, Y4
+	VPADDW       Y7, Y4, Y4
+	VPSRAW       $0x0f, Y0, Y0
+	VXORPS       Y0, Y4, Y0
+	VPMULHRSW    Y2, Y0, Y0
+	VPMULHRSW    x08000800<>+0(SB), Y0, Y2
+	VMOVUPS      Y2, (SI)
+	VPMULHRSW    x007f007f<>+0(SB), Y0, Y0
+	VPADDW       x00800080<>+0(SB), Y0, Y0
+	VEXTRACTI128 $0x01, Y0, X2
+	VPACKUSWB    X2, X0, X2
+	VMOVUPS      X2, (R9)
+	VMOVUPS      X2, (DI)
+	VPSRAW       $0x01, Y3, Y0
+	VPADDW       x40004000<>+0(SB), Y0, Y0
+	VPABSW       Y1, Y2
+	VPMINUW      x1eff1eff<>+0(SB), Y2, Y2
+	VPMULHRSW    x00400040<>+0(SB), Y2, Y3
+	VPMULLW      x01010101<>+0(SB), Y3, Y3
+	VMOVUPS      tanhValuesLow<>+0(SB), Y4
+	VPSHUFB      Y3, Y4, Y4
+	VMOVUPS      tanhValuesHigh<>+0(SB), Y5
+	VPSHUFB      Y3, Y5, Y5
+	VMOVUPS      x00ff00ff<>+0(SB), Y6
+	VPBLENDVB    Y6, Y4, Y5, Y5
+	VMOVUPS      tanhRisesLow<>+0(SB), Y4
+	VPSHUFB      Y3, Y4, Y4
+	VMOVUPS      tanhRisesHigh<>+0(SB), Y6
+	VPSHUFB      Y3, Y6, Y3
+	VMOVUPS      x00ff00ff<>+0(SB), Y6
+	VPBLENDVB    Y6, Y4, Y3, Y3
+	VPSLLW       $0x07, Y2, Y2
+	VPMULHRSW    Y3, Y2, Y2
+	VPADDW       Y5, Y2, Y2
+	VPSRAW       $0x0f, Y1, Y1
+	VXORPS       Y1, Y2, Y1
+	VPMULHRSW    Y0, Y1, Y0
+	VPMULHRSW    x08000800<>+0(SB), Y0, Y1
+	VMOVUPS      Y1, 32(SI)
+	VPMULHRSW    x007f007f<>+0(SB), Y0, Y0
+	VPADDW       x00800080<>+0(SB), Y0, Y0
+	VEXTRACTI128 $0x01, Y0, X1
+	VPACKUSWB    X1, X0, X1
+	VMOVUPS      X1, 16(R9)
+	VMOVUPS      X1, 16(DI)
+	ADDQ         $0x00000040, SI
+	ADDQ         $0x00000040, CX
+	ADDQ         $0x00000020, R9
+	ADDQ         $0x00000020, DI
+	ADDQ         $0x00000140, BX
+	ADDQ         $0x00000040, R11
+	ADDQ         $0x00000040, R8
+	ADDQ         $0x00000040, R12
+	ADDQ         $0x00000040, DX
+	SUBQ         $0x00000020, AX
+	CMPQ         AX, $0x00000020
+	JGE          l30
+
+l31:
+	CMPQ AX, $0x00000010
+	JL   l33
+
+l32:
+	PREFETCHT0   128(BX)
+	VMOVUPS      (R8)(R10*1), Y0
+	VPADDSW      (DX)(R10*1), Y0, Y0
+	VPABSW       Y0, Y1
+	VPMINUW      x1eff1eff<>+0(SB), Y1, Y1
+	VPMULHRSW    x00400040<>+0(SB), Y1, Y2
+	VPMULLW      x01010101<>+0(SB), Y2, Y2
+	VMOVUPS      tanhValuesLow<>+0(SB), Y3
+	VPSHUFB      Y2, Y3, Y3
+	VMOVUPS      tanhValuesHigh<>+0(SB), Y4
+	VPSHUFB      Y2, Y4, Y4
+	VMOVUPS      x00ff00ff<>+0(SB), Y5
+	VPBLENDVB    Y5, Y3, Y4, Y4
+	VMOVUPS      tanhRisesLow<>+0(SB), Y3
+	VPSHUFB      Y2, Y3, Y3
+	VMOVUPS      tanhRisesHigh<>+0(SB), Y5
+	VPSHUFB      Y2, Y5, Y2
+	VMOVUPS      x00ff00ff<>+0(SB), Y5
+	VPBLENDVB    Y5, Y3, Y2, Y2
+	VPSLLW       $0x07, Y1, Y1
+	VPMULHRSW    Y2, Y1, Y1
+	VPADDW       Y4, Y1, Y1
+	VPSRAW       $0x0f, Y0, Y0
+	VXORPS       Y0, Y1, Y0
+	PREFETCHT0   (BX)
+	VMOVUPS      (R11), Y1
+	VPADDSW      (R12), Y1, Y1
 	VPABSW       Y1, Y2
 	VPMINUW      x1eff1eff<>+0(SB), Y2, Y2
 	VPMULHRSW    x00400040<>+0(SB), Y2, Y3
@@ -1684,10 +1733,31 @@ l31:
 	VXORPS       Y1, Y2, Y1
 	VPSRAW       $0x01, Y0, Y0
 	VPADDW       x40004000<>+0(SB), Y0, Y0
-	VPMULHRSW    (DX)(DI*1), Y0, Y0
-	VMOVUPS      Y0, (DX)(DI*1)
+	VPMULHRSW    (CX)(R10*1), Y0, Y0
+	VMOVUPS      Y0, (CX)(R10*1)
+	VPABSW       Y0, Y2
+	VPMINUW      x1eff1eff<>+0(SB), Y2, Y2
+	VPMULHRSW    x00400040<>+0(SB), Y2, Y3
+	VPMULLW      x01010101<>+0(SB), Y3, Y3
+	VMOVUPS      tanhValuesLow<>+0(SB), Y4
+	VPSHUFB      Y3, Y4, Y4
+	VMOVUPS      tanhValuesHigh<>+0(SB), Y5
+	VPSHUFB      Y3, Y5, Y5
+	VMOVUPS      x00ff00ff<>+0(SB), Y6
+	VPBLENDVB    Y6, Y4, Y5, Y5
+	VMOVUPS      tanhRisesLow<>+0(SB), Y4
+	VPSHUFB      Y3, Y4, Y4
+	VMOVUPS      tanhRisesHigh<>+0(SB), Y6
+	VPSHUFB      Y3, Y6, Y3
+	VMOVUPS      x00ff00ff<>+0(SB), Y6
+	VPBLENDVB    Y6, Y4, Y3, Y3
+	VPSLLW       $0x07, Y2, Y2
+	VPMULHRSW    Y3, Y2, Y2
+	VPADDW       Y5, Y2, Y2
+	VPSRAW       $0x0f, Y0, Y0
+	VXORPS       Y0, Y2, Y0
 	VMOVUPS      (R8), Y2
-	VPADDSW      (R10), Y2, Y2
+	VPADDSW      (DX), Y2, Y2
 	VPABSW       Y2, Y3
 	VPMINUW      x1eff1eff<>+0(SB), Y3, Y3
 	VPMULHRSW    x00400040<>+0(SB), Y3, Y4
@@ -1709,63 +1779,14 @@ l31:
 	VPADDW       Y6, Y3, Y3
 	VPSRAW       $0x0f, Y2, Y2
 	VXORPS       Y2, Y3, Y2
-	VMOVUPS      (R9)(DI*1), Y3
-	VPADDSW      (R11)(DI*1), Y3, Y3
-	VPABSW       Y3, Y4
-	VPMINUW      x1eff1eff<>+0(SB), Y4, Y4
-	VPMULHRSW    x00400040<>+0(SB), Y4, Y5
-	VPMULLW      x01010101<>+0(SB), Y5, Y5
-	VMOVUPS      tanhValuesLow<>+0(SB), Y6
-	VPSHUFB      Y5, Y6, Y6
-	VMOVUPS      tanhValuesHigh<>+0(SB), Y7
-	VPSHUFB      Y5, Y7, Y7
-	VMOVUPS      x00ff00ff<>+0(SB), Y8
-	VPBLENDVB    Y8, Y6, Y7, Y7
-	VMOVUPS      tanhRisesLow<>+0(SB), Y6
-	VPSHUFB      Y5, Y6, Y6
-	VMOVUPS      tanhRisesHigh<>+0(SB), Y8
-	VPSHUFB      Y5, Y8, Y5
-	VMOVUPS      x00ff00ff<>+0(SB), Y8
-	VPBLENDVB    Y8, Y6, Y5, Y5
-	VPSLLW       $0x07, Y4, Y4
-	VPMULHRSW    Y5, Y4, Y4
-	VPADDW       Y7, Y4, Y4
-	VPSRAW       $0x0f, Y3, Y3
-	VXORPS       Y3, Y4, Y3
+	VPMULHRSW    x08000800<>+0(SB), Y0, Y0
 	VPSRAW       $0x01, Y1, Y1
 	VPADDW       x40004000<>+0(SB), Y1, Y1
 	VPMULHRSW    Y1, Y2, Y1
 	VPMULHRSW    x08000800<>+0(SB), Y1, Y1
-	VPABSW       Y0, Y2
-	VPMINUW      x1eff1eff<>+0(SB), Y2, Y2
-	VPMULHRSW    x00400040<>+0(SB), Y2, Y4
-	VPMULLW      x01010101<>+0(SB), Y4, Y4
-	VMOVUPS      tanhValuesLow<>+0(SB), Y5
-	VPSHUFB      Y4, Y5, Y5
-	VMOVUPS      tanhValuesHigh<>+0(SB), Y6
-	VPSHUFB      Y4, Y6, Y6
-	VMOVUPS      x00ff00ff<>+0(SB), Y7
-	VPBLENDVB    Y7, Y5, Y6, Y6
-	VMOVUPS      tanhRisesLow<>+0(SB), Y5
-	VPSHUFB      Y4, Y5, Y5
-	VMOVUPS      tanhRisesHigh<>+0(SB), Y7
-	VPSHUFB      Y4, Y7, Y4
-	VMOVUPS      x00ff00ff<>+0(SB), Y7
-	VPBLENDVB    Y7, Y5, Y4, Y4
-	VPSLLW       $0x07, Y2, Y2
-	VPMULHRSW    Y4, Y2, Y2
-	VPADDW       Y6, Y2, Y2
-	VPSRAW       $0x0f, Y0, Y0
-	VXORPS       Y0, Y2, Y0
-	VPSRAW       $0x01, Y3, Y2
-	VPADDW       x40004000<>+0(SB), Y2, Y2
-	VPMULHRSW    (DX), Y2, Y2
-	VPMULHRSW    x08000800<>+0(SB), Y0, Y0
-	VPADDW       Y1, Y0, Y0
-	VPADDSW      Y2, Y0, Y0
-	VMOVUPS      Y0, (DX)
-	VMOVUPS      (R9)(DI*2), Y1
-	VPADDSW      (R11)(DI*2), Y1, Y1
+	VPADDW       Y0, Y1, Y0
+	VMOVUPS      (R11)(R10*1), Y1
+	VPADDSW      (R12)(R10*1), Y1, Y1
 	VPABSW       Y1, Y2
 	VPMINUW      x1eff1eff<>+0(SB), Y2, Y2
 	VPMULHRSW    x00400040<>+0(SB), Y2, Y3
@@ -1787,6 +1808,37 @@ l31:
 	VPADDW       Y5, Y2, Y2
 	VPSRAW       $0x0f, Y1, Y1
 	VXORPS       Y1, Y2, Y1
+	VPSRAW       $0x01, Y1, Y1
+	VPADDW       x40004000<>+0(SB), Y1, Y1
+	VPMULHRSW    (CX), Y1, Y1
+	VPADDSW      Y1, Y0, Y0
+	VMOVUPS      Y0, (CX)
+	PREFETCHT0   64(BX)
+	VMOVUPS      (R11)(R10*2), Y1
+	VPADDSW      (R12)(R10*2), Y1, Y1
+	VPABSW       Y1, Y2
+	VPMINUW      x1eff1eff<>+0(SB), Y2, Y2
+	VPMULHRSW    x00400040<>+0(SB), Y2, Y3
+	VPMULLW      x01010101<>+0(SB), Y3, Y3
+	VMOVUPS      tanhValuesLow<>+0(SB), Y4
+	VPSHUFB      Y3, Y4, Y4
+	VMOVUPS      tanhValuesHigh<>+0(SB), Y5
+	VPSHUFB      Y3, Y5, Y5
+	VMOVUPS      x00ff00ff<>+0(SB), Y6
+	VPBLENDVB    Y6, Y4, Y5, Y5
+	VMOVUPS      tanhRisesLow<>+0(SB), Y4
+	VPSHUFB      Y3, Y4, Y4
+	VMOVUPS      tanhRisesHigh<>+0(SB), Y6
+	VPSHUFB      Y3, Y6, Y3
+	VMOVUPS      x00ff00ff<>+0(SB), Y6
+	VPBLENDVB    Y6, Y4, Y3, Y3
+	VPSLLW       $0x07, Y2, Y2
+	VPMULHRSW    Y3, Y2, Y2
+	VPADDW       Y5, Y2, Y2
+	VPSRAW       $0x0f, Y1, Y1
+	VXORPS       Y1, Y2, Y1
+	VPSRAW       $0x01, Y1, Y1
+	VPADDW       x40004000<>+0(SB), Y1, Y1
 	VPABSW       Y0, Y2
 	VPMINUW      x1eff1eff<>+0(SB), Y2, Y2
 	VPMULHRSW    x00400040<>+0(SB), Y2, Y3
@@ -1808,29 +1860,33 @@ l31:
 	VPADDW       Y5, Y2, Y2
 	VPSRAW       $0x0f, Y0, Y0
 	VXORPS       Y0, Y2, Y0
-	VPSRAW       $0x01, Y1, Y1
-	VPADDW       x40004000<>+0(SB), Y1, Y1
 	VPMULHRSW    Y1, Y0, Y0
 	VPMULHRSW    x08000800<>+0(SB), Y0, Y1
-	VMOVUPS      Y1, (CX)
+	VMOVUPS      Y1, (SI)
 	VPMULHRSW    x007f007f<>+0(SB), Y0, Y0
 	VPADDW       x00800080<>+0(SB), Y0, Y0
 	VEXTRACTI128 $0x01, Y0, X1
 	VPACKUSWB    X1, X0, X1
-	VMOVUPS      X1, (AX)
+	VMOVUPS      X1, (R9)
+	VMOVUPS      X1, (DI)
+	ADDQ         $0x00000020, SI
 	ADDQ         $0x00000020, CX
-	ADDQ         $0x00000020, DX
-	ADDQ         $0x00000010, AX
+	ADDQ         $0x00000010, R9
+	ADDQ         $0x00000010, DI
 	ADDQ         $0x000000a0, BX
-	ADDQ         $0x00000020, R9
-	ADDQ         $0x00000020, R8
 	ADDQ         $0x00000020, R11
-	ADDQ         $0x00000020, R10
-	SUBQ         $0x00000010, SI
-	CMPQ         SI, $0x00000010
-	JGE          l31
+	ADDQ         $0x00000020, R8
+	ADDQ         $0x00000020, R12
+	ADDQ         $0x00000020, DX
+	SUBQ         $0x00000010, AX
+	CMPQ         AX, $0x00000010
+	JGE          l32
 
-l32:
+l33:
+	INCQ (SP)
+	MOVQ tokens_len+16(FP), AX
+	CMPQ (SP), AX
+	JL   l29
 	VZEROUPPER
 	RET
 
@@ -1921,9 +1977,9 @@ TEXT ·squashAVX2(SB), NOSPLIT, $0-48
 	MOVQ src_base+24(FP), CX
 	MOVQ src_len+32(FP), DX
 	CMPQ DX, $0x00000010
-	JL   l34
+	JL   l35
 
-l33:
+l34:
 	VMOVUPS      (CX), Y0
 	VPABSW       Y0, Y1
 	VPMINUW      x1eff1eff<>+0(SB), Y1, Y1
@@ -1955,9 +2011,9 @@ l33:
 	ADDQ         $0x00000010, AX
 	SUBQ         $0x00000010, DX
 	CMPQ         DX, $0x00000010
-	JGE          l33
+	JGE          l34
 
-l34:
+l35:
 	VZEROUPPER
 	RET
 
@@ -1968,9 +2024,9 @@ TEXT ·rectifyAVX2(SB), NOSPLIT, $0-48
 	MOVQ src_base+24(FP), CX
 	MOVQ src_len+32(FP), DX
 	CMPQ DX, $0x00000010
-	JL   l36
+	JL   l37
 
-l35:
+l36:
 	VMOVUPS      (CX), Y0
 	VPMAXSW      x00000000<>+0(SB), Y0, Y0
 	VPMULHRSW    x02000200<>+0(SB), Y0, Y0
@@ -1981,9 +2037,9 @@ l35:
 	ADDQ         $0x00000010, AX
 	SUBQ         $0x00000010, DX
 	CMPQ         DX, $0x00000010
-	JGE          l35
+	JGE          l36
 
-l36:
+l37:
 	VZEROUPPER
 	RET
 
@@ -2017,9 +2073,9 @@ TEXT ·addScaledAVX2(SB), NOSPLIT, $0-50
 	VPBROADCASTW X0, Y0
 	MOVQ         dst_len+8(FP), DX
 	CMPQ         DX, $0x00000010
-	JL           l38
+	JL           l39
 
-l37:
+l38:
 	VPMULHRSW (CX), Y0, Y1
 	VPADDSW   (AX), Y1, Y1
 	VMOVUPS   Y1, (AX)
@@ -2027,9 +2083,9 @@ l37:
 	ADDQ      $0x00000020, CX
 	SUBQ      $0x00000010, DX
 	CMPQ      DX, $0x00000010
-	JGE       l37
+	JGE       l38
 
-l38:
+l39:
 	VZEROUPPER
 	RET
 
@@ -2043,9 +2099,9 @@ TEXT ·sumScaledAVX2(SB), NOSPLIT, $0-58
 	MOVQ         dst_len+8(FP), CX
 	XORQ         DX, DX
 	CMPQ         CX, $0x00000080
-	JL           l40
+	JL           l41
 
-l39:
+l40:
 	VMOVUPS x00000000<>+0(SB), Y1
 	VMOVUPS x00000000<>+0(SB), Y2
 	VMOVUPS x00000000<>+0(SB), Y3
@@ -2059,9 +2115,9 @@ l39:
 	ADDQ    DX, SI
 	MOVQ    rows_len+32(FP), DI
 	CMPQ    DI, $0x00000001
-	JL      l42
+	JL      l43
 
-l41:
+l42:
 	MOVQ      (BX), R8
 	VPMULHRSW (R8)(SI*2), Y0, Y9
 	VPADDSW   Y9, Y1, Y1
@@ -2082,9 +2138,9 @@ l41:
 	ADDQ      $0x00000018, BX
 	SUBQ      $0x00000001, DI
 	CMPQ      DI, $0x00000001
-	JGE       l41
+	JGE       l42
 
-l42:
+l43:
 	VMOVUPS Y1, (AX)(DX*2)
 	VMOVUPS Y2, 32(AX)(DX*2)
 	VMOVUPS Y3, 64(AX)(DX*2)
@@ -2096,13 +2152,13 @@ l42:
 	ADDQ    $0x00000080, DX
 	SUBQ    $0x00000080, CX
 	CMPQ    CX, $0x00000080
-	JGE     l39
+	JGE     l40
 
-l40:
+l41:
 	CMPQ CX, $0x00000060
-	JL   l44
+	JL   l45
 
-l43:
+l44:
 	VMOVUPS x00000000<>+0(SB), Y1
 	VMOVUPS x00000000<>+0(SB), Y2
 	VMOVUPS x00000000<>+0(SB), Y3
@@ -2114,9 +2170,9 @@ l43:
 	ADDQ    DX, SI
 	MOVQ    rows_len+32(FP), DI
 	CMPQ    DI, $0x00000001
-	JL      l46
+	JL      l47
 
-l45:
+l46:
 	MOVQ      (BX), R8
 	VPMULHRSW (R8)(SI*2), Y0, Y7
 	VPADDSW   Y7, Y1, Y1
@@ -2133,9 +2189,9 @@ l45:
 	ADDQ      $0x00000018, BX
 	SUBQ      $0x00000001, DI
 	CMPQ      DI, $0x00000001
-	JGE       l45
+	JGE       l46
 
-l46:
+l47:
 	VMOVUPS Y1, (AX)(DX*2)
 	VMOVUPS Y2, 32(AX)(DX*2)
 	VMOVUPS Y3, 64(AX)(DX*2)
@@ -2145,13 +2201,13 @@ l46:
 	ADDQ    $0x00000060, DX
 	SUBQ    $0x00000060, CX
 	CMPQ    CX, $0x00000060
-	JGE     l43
+	JGE     l44
 
-l44:
+l45:
 	CMPQ CX, $0x00000040
-	JL   l48
+	JL   l49
 
-l47:
+l48:
 	VMOVUPS x00000000<>+0(SB), Y1
 	VMOVUPS x00000000<>+0(SB), Y2
 	VMOVUPS x00000000<>+0(SB), Y3
@@ -2161,9 +2217,9 @@ l47:
 	ADDQ    DX, SI
 	MOVQ    rows_len+32(FP), DI
 	CMPQ    DI, $0x00000001
-	JL      l50
+	JL      l51
 
-l49:
+l50:
 	MOVQ      (BX), R8
 	VPMULHRSW (R8)(SI*2), Y0, Y5
 	VPADDSW   Y5, Y1, Y1
@@ -2176,9 +2232,9 @@ l49:
 	ADDQ      $0x00000018, BX
 	SUBQ      $0x00000001, DI
 	CMPQ      DI, $0x00000001
-	JGE       l49
+	JGE       l50
 
-l50:
+l51:
 	VMOVUPS Y1, (AX)(DX*2)
 	VMOVUPS Y2, 32(AX)(DX*2)
 	VMOVUPS Y3, 64(AX)(DX*2)
@@ -2186,13 +2242,13 @@ l50:
 	ADDQ    $0x00000040, DX
 	SUBQ    $0x00000040, CX
 	CMPQ    CX, $0x00000040
-	JGE     l47
+	JGE     l48
 
-l48:
+l49:
 	CMPQ CX, $0x00000020
-	JL   l52
+	JL   l53
 
-l51:
+l52:
 	VMOVUPS x00000000<>+0(SB), Y1
 	VMOVUPS x00000000<>+0(SB), Y2
 	MOVQ    rows_base+24(FP), BX
@@ -2200,9 +2256,9 @@ l51:
 	ADDQ    DX, SI
 	MOVQ    rows_len+32(FP), DI
 	CMPQ    DI, $0x00000001
-	JL      l54
+	JL      l55
 
-l53:
+l54:
 	MOVQ      (BX), R8
 	VPMULHRSW (R8)(SI*2), Y0, Y3
 	VPADDSW   Y3, Y1, Y1
@@ -2211,17 +2267,17 @@ l53:
 	ADDQ      $0x00000018, BX
 	SUBQ      $0x00000001, DI
 	CMPQ      DI, $0x00000001
-	JGE       l53
+	JGE       l54
 
-l54:
+l55:
 	VMOVUPS Y1, (AX)(DX*2)
 	VMOVUPS Y2, 32(AX)(DX*2)
 	ADDQ    $0x00000020, DX
 	SUBQ    $0x00000020, CX
 	CMPQ    CX, $0x00000020
-	JGE     l51
+	JGE     l52
 
-l52:
+l53:
 	VZEROUPPER
 	RET
 
@@ -2233,9 +2289,9 @@ TEXT ·addRowsAVX2(SB), NOSPLIT, $0-72
 	MOVQ dst_len+8(FP), DX
 	XORQ BX, BX
 	CMPQ DX, $0x00000080
-	JL   l56
+	JL   l57
 
-l55:
+l56:
 	VMOVUPS x00000000<>+0(SB), Y0
 	VMOVUPS x00000000<>+0(SB), Y1
 	VMOVUPS x00000000<>+0(SB), Y2
@@ -2249,9 +2305,9 @@ l55:
 	ADDQ    BX, SI
 	MOVQ    indexes_len+56(FP), R8
 	CMPQ    R8, $0x00000001
-	JL      l58
+	JL      l59
 
-l57:
+l58:
 	MOVLQSX   (DI), R9
 	IMULQ     AX, R9
 	VPMOVSXBW (SI)(R9*1), Y8
@@ -2273,9 +2329,9 @@ l57:
 	ADDQ      $0x00000004, DI
 	SUBQ      $0x00000001, R8
 	CMPQ      R8, $0x00000001
-	JGE       l57
+	JGE       l58
 
-l58:
+l59:
 	VPMAXSW xfc00fc00<>+0(SB), Y0, Y0
 	VPMINSW x03ff03ff<>+0(SB), Y0, Y0
 	VPSLLW  $0x05, Y0, Y0
@@ -2319,13 +2375,13 @@ l58:
 	ADDQ    $0x00000080, BX
 	SUBQ    $0x00000080, DX
 	CMPQ    DX, $0x00000080
-	JGE     l55
+	JGE     l56
 
-l56:
+l57:
 	CMPQ DX, $0x00000060
-	JL   l60
+	JL   l61
 
-l59:
+l60:
 	VMOVUPS x00000000<>+0(SB), Y0
 	VMOVUPS x00000000<>+0(SB), Y1
 	VMOVUPS x00000000<>+0(SB), Y2
@@ -2337,9 +2393,9 @@ l59:
 	ADDQ    BX, SI
 	MOVQ    indexes_len+56(FP), R8
 	CMPQ    R8, $0x00000001
-	JL      l62
+	JL      l63
 
-l61:
+l62:
 	MOVLQSX   (DI), R9
 	IMULQ     AX, R9
 	VPMOVSXBW (SI)(R9*1), Y6
@@ -2357,9 +2413,9 @@ l61:
 	ADDQ      $0x00000004, DI
 	SUBQ      $0x00000001, R8
 	CMPQ      R8, $0x00000001
-	JGE       l61
+	JGE       l62
 
-l62:
+l63:
 	VPMAXSW xfc00fc00<>+0(SB), Y0, Y0
 	VPMINSW x03ff03ff<>+0(SB), Y0, Y0
 	VPSLLW  $0x05, Y0, Y0
@@ -2393,13 +2449,13 @@ l62:
 	ADDQ    $0x00000060, BX
 	SUBQ    $0x00000060, DX
 	CMPQ    DX, $0x00000060
-	JGE     l59
+	JGE     l60
 
-l60:
+l61:
 	CMPQ DX, $0x00000040
-	JL   l64
+	JL   l65
 
-l63:
+l64:
 	VMOVUPS x00000000<>+0(SB), Y0
 	VMOVUPS x00000000<>+0(SB), Y1
 	VMOVUPS x00000000<>+0(SB), Y2
@@ -2409,9 +2465,9 @@ l63:
 	ADDQ    BX, SI
 	MOVQ    indexes_len+56(FP), R8
 	CMPQ    R8, $0x00000001
-	JL      l66
+	JL      l67
 
-l65:
+l66:
 	MOVLQSX   (DI), R9
 	IMULQ     AX, R9
 	VPMOVSXBW (SI)(R9*1), Y4
@@ -2425,9 +2481,9 @@ l65:
 	ADDQ      $0x00000004, DI
 	SUBQ      $0x00000001, R8
 	CMPQ      R8, $0x00000001
-	JGE       l65
+	JGE       l66
 
-l66:
+l67:
 	VPMAXSW xfc00fc00<>+0(SB), Y0, Y0
 	VPMINSW x03ff03ff<>+0(SB), Y0, Y0
 	VPSLLW  $0x05, Y0, Y0
@@ -2451,13 +2507,13 @@ l66:
 	ADDQ    $0x00000040, BX
 	SUBQ    $0x00000040, DX
 	CMPQ    DX, $0x00000040
-	JGE     l63
+	JGE     l64
 
-l64:
+l65:
 	CMPQ DX, $0x00000020
-	JL   l68
+	JL   l69
 
-l67:
+l68:
 	VMOVUPS x00000000<>+0(SB), Y0
 	VMOVUPS x00000000<>+0(SB), Y1
 	MOVQ    table_base+24(FP), SI
@@ -2465,9 +2521,9 @@ l67:
 	ADDQ    BX, SI
 	MOVQ    indexes_len+56(FP), R8
 	CMPQ    R8, $0x00000001
-	JL      l70
+	JL      l71
 
-l69:
+l70:
 	MOVLQSX   (DI), R9
 	IMULQ     AX, R9
 	VPMOVSXBW (SI)(R9*1), Y2
@@ -2477,9 +2533,9 @@ l69:
 	ADDQ      $0x00000004, DI
 	SUBQ      $0x00000001, R8
 	CMPQ      R8, $0x00000001
-	JGE       l69
+	JGE       l70
 
-l70:
+l71:
 	VPMAXSW xfc00fc00<>+0(SB), Y0, Y0
 	VPMINSW x03ff03ff<>+0(SB), Y0, Y0
 	VPSLLW  $0x05, Y0, Y0
@@ -2493,9 +2549,9 @@ l70:
 	ADDQ    $0x00000020, BX
 	SUBQ    $0x00000020, DX
 	CMPQ    DX, $0x00000020
-	JGE     l67
+	JGE     l68
 
-l68:
+l69:
 	VZEROUPPER
 	RET
 
@@ -2532,9 +2588,9 @@ TEXT ·gemmPanelAVX2(SB), NOSPLIT, $0-112
 	SHLQ $0x02, BX
 	SHLQ $0x02, SI
 	CMPQ DI, $0x00000006
-	JL   l72
+	JL   l73
 
-l71:
+l72:
 	VMOVUPS x00000000<>+0(SB), Y0
 	VMOVUPS x00000000<>+0(SB), Y1
 	VMOVUPS x00000000<>+0(SB), Y2
@@ -2553,9 +2609,9 @@ l71:
 	MOVQ    panel_base+88(FP), R10
 	MOVQ    depth+80(FP), R11
 	CMPQ    R11, $0x00000001
-	JL      l74
+	JL      l75
 
-l73:
+l74:
 	VMOVUPS      (R10), Y12
 	VMOVUPS      32(R10), Y13
 	VBROADCASTSS (R8), Y14
@@ -2581,9 +2637,9 @@ l73:
 	ADDQ         $0x00000040, R10
 	SUBQ         $0x00000001, R11
 	CMPQ         R11, $0x00000001
-	JGE          l73
+	JGE          l74
 
-l74:
+l75:
 	VADDPS  (AX), Y0, Y0
 	VMOVUPS Y0, (AX)
 	VADDPS  32(AX), Y1, Y0
@@ -2622,13 +2678,13 @@ l74:
 	ADDQ    BX, CX
 	SUBQ    $0x00000006, DI
 	CMPQ    DI, $0x00000006
-	JGE     l71
+	JGE     l72
 
-l72:
+l73:
 	CMPQ DI, $0x00000004
-	JL   l76
+	JL   l77
 
-l75:
+l76:
 	VMOVUPS x00000000<>+0(SB), Y0
 	VMOVUPS x00000000<>+0(SB), Y1
 	VMOVUPS x00000000<>+0(SB), Y2
@@ -2643,9 +2699,9 @@ l75:
 	MOVQ    panel_base+88(FP), R10
 	MOVQ    depth+80(FP), R11
 	CMPQ    R11, $0x00000001
-	JL      l78
+	JL      l79
 
-l77:
+l78:
 	VMOVUPS      (R10), Y8
 	VMOVUPS      32(R10), Y9
 	VBROADCASTSS (R8), Y10
@@ -2665,9 +2721,9 @@ l77:
 	ADDQ         $0x00000040, R10
 	SUBQ         $0x00000001, R11
 	CMPQ         R11, $0x00000001
-	JGE          l77
+	JGE          l78
 
-l78:
+l79:
 	VADDPS  (AX), Y0, Y0
 	VMOVUPS Y0, (AX)
 	VADDPS  32(AX), Y1, Y0
@@ -2694,13 +2750,13 @@ l78:
 	ADDQ    BX, CX
 	SUBQ    $0x00000004, DI
 	CMPQ    DI, $0x00000004
-	JGE     l75
+	JGE     l76
 
-l76:
+l77:
 	CMPQ DI, $0x00000002
-	JL   l80
+	JL   l81
 
-l79:
+l80:
 	VMOVUPS x00000000<>+0(SB), Y0
 	VMOVUPS x00000000<>+0(SB), Y1
 	VMOVUPS x00000000<>+0(SB), Y2
@@ -2709,9 +2765,9 @@ l79:
 	MOVQ    panel_base+88(FP), R9
 	MOVQ    depth+80(FP), R10
 	CMPQ    R10, $0x00000001
-	JL      l82
+	JL      l83
 
-l81:
+l82:
 	VMOVUPS      (R9), Y4
 	VMOVUPS      32(R9), Y5
 	VBROADCASTSS (R8), Y6
@@ -2724,9 +2780,9 @@ l81:
 	ADDQ         $0x00000040, R9
 	SUBQ         $0x00000001, R10
 	CMPQ         R10, $0x00000001
-	JGE          l81
+	JGE          l82
 
-l82:
+l83:
 	VADDPS  (AX), Y0, Y0
 	VMOVUPS Y0, (AX)
 	VADDPS  32(AX), Y1, Y0
@@ -2741,22 +2797,22 @@ l82:
 	ADDQ    BX, CX
 	SUBQ    $0x00000002, DI
 	CMPQ    DI, $0x00000002
-	JGE     l79
+	JGE     l80
 
-l80:
+l81:
 	CMPQ DI, $0x00000001
-	JL   l84
+	JL   l85
 
-l83:
+l84:
 	VMOVUPS x00000000<>+0(SB), Y0
 	VMOVUPS x00000000<>+0(SB), Y1
 	MOVQ    CX, R8
 	MOVQ    panel_base+88(FP), R9
 	MOVQ    depth+80(FP), R10
 	CMPQ    R10, $0x00000001
-	JL      l86
+	JL      l87
 
-l85:
+l86:
 	VMOVUPS      (R9), Y2
 	VMOVUPS      32(R9), Y3
 	VBROADCASTSS (R8), Y4
@@ -2766,9 +2822,9 @@ l85:
 	ADDQ         $0x00000040, R9
 	SUBQ         $0x00000001, R10
 	CMPQ         R10, $0x00000001
-	JGE          l85
+	JGE          l86
 
-l86:
+l87:
 	VADDPS  (AX), Y0, Y0
 	VMOVUPS Y0, (AX)
 	VADDPS  32(AX), Y1, Y0
@@ -2777,9 +2833,9 @@ l86:
 	ADDQ    BX, CX
 	SUBQ    $0x00000001, DI
 	CMPQ    DI, $0x00000001
-	JGE     l83
+	JGE     l84
 
-l84:
+l85:
 	VZEROUPPER
 	RET
 
@@ -2792,9 +2848,9 @@ TEXT ·dotAVX2(SB), NOSPLIT, $0-52
 	VMOVUPS x00000000<>+0(SB), Y1
 	MOVQ    x_len+8(FP), DX
 	CMPQ    DX, $0x00000010
-	JL      l88
+	JL      l89
 
-l87:
+l88:
 	VMOVUPS     (AX), Y2
 	VFMADD231PS (CX), Y2, Y0
 	VMOVUPS     32(AX), Y2
@@ -2803,9 +2859,9 @@ l87:
 	ADDQ        $0x00000040, CX
 	SUBQ        $0x00000010, DX
 	CMPQ        DX, $0x00000010
-	JGE         l87
+	JGE         l88
 
-l88:
+l89:
 	VADDPS       Y0, Y1, Y0
 	VEXTRACTF128 $0x01, Y0, X1
 	VADDPS       X1, X0, X0
@@ -2824,9 +2880,9 @@ TEXT ·axpyAVX2(SB), NOSPLIT, $0-56
 	MOVQ         y_base+32(FP), CX
 	MOVQ         x_len+16(FP), DX
 	CMPQ         DX, $0x00000008
-	JL           l90
+	JL           l91
 
-l89:
+l90:
 	VMOVUPS     (CX), Y1
 	VFMADD231PS (AX), Y0, Y1
 	VMOVUPS     Y1, (CX)
@@ -2834,9 +2890,9 @@ l89:
 	ADDQ        $0x00000020, CX
 	SUBQ        $0x00000008, DX
 	CMPQ        DX, $0x00000008
-	JGE         l89
+	JGE         l90
 
-l90:
+l91:
 	VZEROUPPER
 	RET
 
@@ -2847,9 +2903,9 @@ TEXT ·tanhAVX2(SB), NOSPLIT, $0-48
 	MOVQ src_base+24(FP), CX
 	MOVQ src_len+32(FP), DX
 	CMPQ DX, $0x00000008
-	JL   l92
+	JL   l93
 
-l91:
+l92:
 	VMOVUPS     (CX), Y0
 	VMAXPS      xc0fccccd<>+0(SB), Y0, Y0
 	VMINPS      x40fccccd<>+0(SB), Y0, Y0
@@ -2871,9 +2927,9 @@ l91:
 	ADDQ        $0x00000020, CX
 	SUBQ        $0x00000008, DX
 	CMPQ        DX, $0x00000008
-	JGE         l91
+	JGE         l92
 
-l92:
+l93:
 	VZEROUPPER
 	RET
 
@@ -3004,9 +3060,9 @@ TEXT ·adadeltaAVX2(SB), NOSPLIT, $0-108
 	VSUBPS       Y1, Y3, Y3
 	MOVQ         weights_len+8(FP), SI
 	CMPQ         SI, $0x00000008
-	JL           l94
+	JL           l95
 
-l93:
+l94:
 	VMOVUPS      (CX), Y4
 	VMULPS       Y4, Y4, Y5
 	VMULPS       Y3, Y5, Y5
@@ -3032,9 +3088,9 @@ l93:
 	ADDQ         $0x00000020, BX
 	SUBQ         $0x00000008, SI
 	CMPQ         SI, $0x00000008
-	JGE          l93
+	JGE          l94
 
-l94:
+l95:
 	VZEROUPPER
 	RET
 
@@ -3061,9 +3117,9 @@ TEXT ·mulPanel16AVX512(SB), NOSPLIT, $0-144
 	MOVQ count+64(FP), R9
 	SHLQ $0x01, DI
 	CMPQ R9, $0x00000006
-	JL   l96
+	JL   l97
 
-l95:
+l96:
 	VMOVUPS (BX), Z0
 	VMOVUPS (BX), Z1
 	VMOVUPS (BX), Z2
@@ -3076,9 +3132,9 @@ l95:
 	MOVQ    DX, R12
 	MOVQ    R8, R13
 	CMPQ    R13, $0x00000010
-	JL      l98
+	JL      l99
 
-l97:
+l98:
 	VMOVUPS      (R12), Z6
 	VPBROADCASTD (R10), Z7
 	VPDPBUSD     Z6, Z7, Z0
@@ -3136,9 +3192,9 @@ l97:
 	ADDQ         $0x00000200, R12
 	SUBQ         $0x00000010, R13
 	CMPQ         R13, $0x00000010
-	JGE          l97
+	JGE          l98
 
-l98:
+l99:
 	VPMULLD  (SI), Z0, Z0
 	VPSRAD   $0x0c, Z0, Z0
 	VPMOVSDW Z0, (AX)
@@ -3171,13 +3227,13 @@ l98:
 	ADDQ     R8, CX
 	SUBQ     $0x00000006, R9
 	CMPQ     R9, $0x00000006
-	JGE      l95
+	JGE      l96
 
-l96:
+l97:
 	CMPQ R9, $0x00000004
-	JL   l100
+	JL   l101
 
-l99:
+l100:
 	VMOVUPS (BX), Z0
 	VMOVUPS (BX), Z1
 	VMOVUPS (BX), Z2
@@ -3188,9 +3244,9 @@ l99:
 	MOVQ    DX, R12
 	MOVQ    R8, R13
 	CMPQ    R13, $0x00000010
-	JL      l102
+	JL      l103
 
-l101:
+l102:
 	VMOVUPS      (R12), Z4
 	VPBROADCASTD (R10), Z5
 	VPDPBUSD     Z4, Z5, Z0
@@ -3232,9 +3288,9 @@ l101:
 	ADDQ         $0x00000200, R12
 	SUBQ         $0x00000010, R13
 	CMPQ         R13, $0x00000010
-	JGE          l101
+	JGE          l102
 
-l102:
+l103:
 	VPMULLD  (SI), Z0, Z0
 	VPSRAD   $0x0c, Z0, Z0
 	VPMOVSDW Z0, (AX)
@@ -3257,22 +3313,22 @@ l102:
 	ADDQ     R8, CX
 	SUBQ     $0x00000004, R9
 	CMPQ     R9, $0x00000004
-	JGE      l99
+	JGE      l100
 
-l100:
+l101:
 	CMPQ R9, $0x00000002
-	JL   l104
+	JL   l105
 
-l103:
+l104:
 	VMOVUPS (BX), Z0
 	VMOVUPS (BX), Z1
 	MOVQ    CX, R10
 	MOVQ    DX, R11
 	MOVQ    R8, R12
 	CMPQ    R12, $0x00000010
-	JL      l106
+	JL      l107
 
-l105:
+l106:
 	VMOVUPS      (R11), Z2
 	VPBROADCASTD (R10), Z3
 	VPDPBUSD     Z2, Z3, Z0
@@ -3297,9 +3353,9 @@ l105:
 	ADDQ         $0x00000200, R11
 	SUBQ         $0x00000010, R12
 	CMPQ         R12, $0x00000010
-	JGE          l105
+	JGE          l106
 
-l106:
+l107:
 	VPMULLD  (SI), Z0, Z0
 	VPSRAD   $0x0c, Z0, Z0
 	VPMOVSDW Z0, (AX)
@@ -3312,21 +3368,21 @@ l106:
 	ADDQ     R8, CX
 	SUBQ     $0x00000002, R9
 	CMPQ     R9, $0x00000002
-	JGE      l103
+	JGE      l104
 
-l104:
+l105:
 	CMPQ R9, $0x00000001
-	JL   l108
+	JL   l109
 
-l107:
+l108:
 	VMOVUPS (BX), Z0
 	MOVQ    CX, R10
 	MOVQ    DX, R11
 	MOVQ    R8, R12
 	CMPQ    R12, $0x00000010
-	JL      l110
+	JL      l111
 
-l109:
+l110:
 	VMOVUPS      (R11), Z1
 	VPBROADCASTD (R10), Z2
 	VPDPBUSD     Z1, Z2, Z0
@@ -3343,9 +3399,9 @@ l109:
 	ADDQ         $0x00000200, R11
 	SUBQ         $0x00000010, R12
 	CMPQ         R12, $0x00000010
-	JGE          l109
+	JGE          l110
 
-l110:
+l111:
 	VPMULLD  (SI), Z0, Z0
 	VPSRAD   $0x0c, Z0, Z0
 	VPMOVSDW Z0, (AX)
@@ -3353,9 +3409,9 @@ l110:
 	ADDQ     R8, CX
 	SUBQ     $0x00000001, R9
 	CMPQ     R9, $0x00000001
-	JGE      l107
+	JGE      l108
 
-l108:
+l109:
 	VZEROUPPER
 	RET
 
@@ -3372,9 +3428,9 @@ TEXT ·mulPanel32AVX512(SB), NOSPLIT, $0-144
 	MOVQ count+64(FP), R9
 	SHLQ $0x01, DI
 	CMPQ R9, $0x00000006
-	JL   l112
+	JL   l113
 
-l111:
+l112:
 	VMOVUPS (BX), Z0
 	VMOVUPS 64(BX), Z1
 	VMOVUPS (BX), Z2
@@ -3393,9 +3449,9 @@ l111:
 	MOVQ    DX, R12
 	MOVQ    R8, R13
 	CMPQ    R13, $0x00000010
-	JL      l114
+	JL      l115
 
-l113:
+l114:
 	VMOVUPS      (R12), Z12
 	VMOVUPS      64(R12), Z13
 	VPBROADCASTD (R10), Z14
@@ -3481,9 +3537,9 @@ l113:
 	ADDQ         $0x00000200, R12
 	SUBQ         $0x00000010, R13
 	CMPQ         R13, $0x00000010
-	JGE          l113
+	JGE          l114
 
-l114:
+l115:
 	VPMULLD  (SI), Z0, Z0
 	VPSRAD   $0x0c, Z0, Z0
 	VPMULLD  64(SI), Z1, Z1
@@ -3534,13 +3590,13 @@ l114:
 	ADDQ     R8, CX
 	SUBQ     $0x00000006, R9
 	CMPQ     R9, $0x00000006
-	JGE      l111
+	JGE      l112
 
-l112:
+l113:
 	CMPQ R9, $0x00000004
-	JL   l116
+	JL   l117
 
-l115:
+l116:
 	VMOVUPS (BX), Z0
 	VMOVUPS 64(BX), Z1
 	VMOVUPS (BX), Z2
@@ -3555,9 +3611,9 @@ l115:
 	MOVQ    DX, R12
 	MOVQ    R8, R13
 	CMPQ    R13, $0x00000010
-	JL      l118
+	JL      l119
 
-l117:
+l118:
 	VMOVUPS      (R12), Z8
 	VMOVUPS      64(R12), Z9
 	VPBROADCASTD (R10), Z10
@@ -3619,9 +3675,9 @@ l117:
 	ADDQ         $0x00000200, R12
 	SUBQ         $0x00000010, R13
 	CMPQ         R13, $0x00000010
-	JGE          l117
+	JGE          l118
 
-l118:
+l119:
 	VPMULLD  (SI), Z0, Z0
 	VPSRAD   $0x0c, Z0, Z0
 	VPMULLD  64(SI), Z1, Z1
@@ -3656,13 +3712,13 @@ l118:
 	ADDQ     R8, CX
 	SUBQ     $0x00000004, R9
 	CMPQ     R9, $0x00000004
-	JGE      l115
+	JGE      l116
 
-l116:
+l117:
 	CMPQ R9, $0x00000002
-	JL   l120
+	JL   l121
 
-l119:
+l120:
 	VMOVUPS (BX), Z0
 	VMOVUPS 64(BX), Z1
 	VMOVUPS (BX), Z2
@@ -3671,9 +3727,9 @@ l119:
 	MOVQ    DX, R11
 	MOVQ    R8, R12
 	CMPQ    R12, $0x00000010
-	JL      l122
+	JL      l123
 
-l121:
+l122:
 	VMOVUPS      (R11), Z4
 	VMOVUPS      64(R11), Z5
 	VPBROADCASTD (R10), Z6
@@ -3710,9 +3766,9 @@ l121:
 	ADDQ         $0x00000200, R11
 	SUBQ         $0x00000010, R12
 	CMPQ         R12, $0x00000010
-	JGE          l121
+	JGE          l122
 
-l122:
+l123:
 	VPMULLD  (SI), Z0, Z0
 	VPSRAD   $0x0c, Z0, Z0
 	VPMULLD  64(SI), Z1, Z1
@@ -3731,22 +3787,22 @@ l122:
 	ADDQ     R8, CX
 	SUBQ     $0x00000002, R9
 	CMPQ     R9, $0x00000002
-	JGE      l119
+	JGE      l120
 
-l120:
+l121:
 	CMPQ R9, $0x00000001
-	JL   l124
+	JL   l125
 
-l123:
+l124:
 	VMOVUPS (BX), Z0
 	VMOVUPS 64(BX), Z1
 	MOVQ    CX, R10
 	MOVQ    DX, R11
 	MOVQ    R8, R12
 	CMPQ    R12, $0x00000010
-	JL      l126
+	JL      l127
 
-l125:
+l126:
 	VMOVUPS      (R11), Z2
 	VMOVUPS      64(R11), Z3
 	VPBROADCASTD (R10), Z4
@@ -3771,9 +3827,9 @@ l125:
 	ADDQ         $0x00000200, R11
 	SUBQ         $0x00000010, R12
 	CMPQ         R12, $0x00000010
-	JGE          l125
+	JGE          l126
 
-l126:
+l127:
 	VPMULLD  (SI), Z0, Z0
 	VPSRAD   $0x0c, Z0, Z0
 	VPMULLD  64(SI), Z1, Z1
@@ -3784,30 +3840,15 @@ l126:
 	ADDQ     R8, CX
 	SUBQ     $0x00000001, R9
 	CMPQ     R9, $0x00000001
-	JGE      l123
+	JGE      l124
 
-l124:
+l125:
 	VZEROUPPER
 	RET
 
-// func cellAVX512(unit []uint8, hidden []int16, state []int16, recurrent []int16, word []int16, next []int16)
+// func stepAVX512(n int, tokens []int32, words [][]int16, from int, recurrent []int16, stride int, state []int16, previous []uint8, hidden []int16, units []uint8)
 // Requires: AVX, AVX512BW, AVX512DQ, AVX512F, MMX+
-TEXT ·cellAVX512(SB), NOSPLIT, $0-144
-	MOVQ    unit_base+0(FP), AX
-	MOVQ    hidden_base+24(FP), CX
-	MOVQ    state_base+48(FP), DX
-	MOVQ    next_base+120(FP), BX
-	MOVQ    unit_len+8(FP), SI
-	MOVQ    SI, DI
-	SHLQ    $0x01, DI
-	MOVQ    recurrent_base+72(FP), R8
-	MOVQ    R8, R9
-	LEAQ    (R8)(DI*2), R8
-	ADDQ    DI, R8
-	MOVQ    word_base+96(FP), R10
-	MOVQ    R10, R11
-	LEAQ    (R10)(DI*2), R10
-	ADDQ    DI, R10
+TEXT ·stepAVX512(SB), NOSPLIT, $8-192
 	VMOVUPS tanhValues<>+0(SB), Z0
 	VMOVUPS tanhRises<>+0(SB), Z1
 	VMOVUPS x40004000<>+0(SB), Z2
@@ -3816,699 +3857,75 @@ TEXT ·cellAVX512(SB), NOSPLIT, $0-144
 	VMOVUPS x00800080<>+0(SB), Z5
 	VMOVUPS x1eff1eff<>+0(SB), Z6
 	VMOVUPS x00400040<>+0(SB), Z7
-	CMPQ    SI, $0x00000080
-	JL      l128
-
-l127:
-	PREFETCHT1 (BX)
-	PREFETCHT1 64(BX)
-	PREFETCHT1 128(BX)
-	PREFETCHT1 192(BX)
-	PREFETCHT1 256(BX)
-	PREFETCHT1 320(BX)
-	PREFETCHT1 384(BX)
-	PREFETCHT1 448(BX)
-	PREFETCHT1 512(BX)
-	PREFETCHT1 576(BX)
-	PREFETCHT1 640(BX)
-	PREFETCHT1 704(BX)
-	PREFETCHT1 768(BX)
-	PREFETCHT1 832(BX)
-	PREFETCHT1 896(BX)
-	PREFETCHT1 960(BX)
-	PREFETCHT1 1024(BX)
-	PREFETCHT1 1088(BX)
-	PREFETCHT1 1152(BX)
-	PREFETCHT1 1216(BX)
-	VMOVUPS    (R8)(DI*1), Z8
-	VPADDSW    (R10)(DI*1), Z8, Z8
-	VMOVUPS    64(R8)(DI*1), Z9
-	VPADDSW    64(R10)(DI*1), Z9, Z9
-	VMOVUPS    128(R8)(DI*1), Z10
-	VPADDSW    128(R10)(DI*1), Z10, Z10
-	VMOVUPS    192(R8)(DI*1), Z11
-	VPADDSW    192(R10)(DI*1), Z11, Z11
-	VPABSW     Z8, Z12
-	VPMINUW    Z6, Z12, Z12
-	VPMULHRSW  Z7, Z12, Z13
-	VPERMW     Z0, Z13, Z14
-	VPERMW     Z1, Z13, Z13
-	VPSLLW     $0x07, Z12, Z12
-	VPMULHRSW  Z13, Z12, Z12
-	VPADDW     Z14, Z12, Z12
-	VPSRAW     $0x0f, Z8, Z8
-	VXORPS     Z8, Z12, Z8
-	VPABSW     Z9, Z12
-	VPMINUW    Z6, Z12, Z12
-	VPMULHRSW  Z7, Z12, Z13
-	VPERMW     Z0, Z13, Z14
-	VPERMW     Z1, Z13, Z13
-	VPSLLW     $0x07, Z12, Z12
-	VPMULHRSW  Z13, Z12, Z12
-	VPADDW     Z14, Z12, Z12
-	VPSRAW     $0x0f, Z9, Z9
-	VXORPS     Z9, Z12, Z9
-	VPABSW     Z10, Z12
-	VPMINUW    Z6, Z12, Z12
-	VPMULHRSW  Z7, Z12, Z13
-	VPERMW     Z0, Z13, Z14
-	VPERMW     Z1, Z13, Z13
-	VPSLLW     $0x07, Z12, Z12
-	VPMULHRSW  Z13, Z12, Z12
-	VPADDW     Z14, Z12, Z12
-	VPSRAW     $0x0f, Z10, Z10
-	VXORPS     Z10, Z12, Z10
-	VPABSW     Z11, Z12
-	VPMINUW    Z6, Z12, Z12
-	VPMULHRSW  Z7, Z12, Z13
-	VPERMW     Z0, Z13, Z14
-	VPERMW     Z1, Z13, Z13
-	VPSLLW     $0x07, Z12, Z12
-	VPMULHRSW  Z13, Z12, Z12
-	VPADDW     Z14, Z12, Z12
-	VPSRAW     $0x0f, Z11, Z11
-	VXORPS     Z11, Z12, Z11
-	VMOVUPS    (R9), Z12
-	VPADDSW    (R11), Z12, Z12
-	VMOVUPS    64(R9), Z13
-	VPADDSW    64(R11), Z13, Z13
-	VMOVUPS    128(R9), Z14
-	VPADDSW    128(R11), Z14, Z14
-	VMOVUPS    192(R9), Z15
-	VPADDSW    192(R11), Z15, Z15
-	VPABSW     Z12, Z16
-	VPMINUW    Z6, Z16, Z16
-	VPMULHRSW  Z7, Z16, Z17
-	VPERMW     Z0, Z17, Z18
-	VPERMW     Z1, Z17, Z17
-	VPSLLW     $0x07, Z16, Z16
-	VPMULHRSW  Z17, Z16, Z16
-	VPADDW     Z18, Z16, Z16
-	VPSRAW     $0x0f, Z12, Z12
-	VXORPS     Z12, Z16, Z12
-	VPABSW     Z13, Z16
-	VPMINUW    Z6, Z16, Z16
-	VPMULHRSW  Z7, Z16, Z17
-	VPERMW     Z0, Z17, Z18
-	VPERMW     Z1, Z17, Z17
-	VPSLLW     $0x07, Z16, Z16
-	VPMULHRSW  Z17, Z16, Z16
-	VPADDW     Z18, Z16, Z16
-	VPSRAW     $0x0f, Z13, Z13
-	VXORPS     Z13, Z16, Z13
-	VPABSW     Z14, Z16
-	VPMINUW    Z6, Z16, Z16
-	VPMULHRSW  Z7, Z16, Z17
-	VPERMW     Z0, Z17, Z18
-	VPERMW     Z1, Z17, Z17
-	VPSLLW     $0x07, Z16, Z16
-	VPMULHRSW  Z17, Z16, Z16
-	VPADDW     Z18, Z16, Z16
-	VPSRAW     $0x0f, Z14, Z14
-	VXORPS     Z14, Z16, Z14
-	VPABSW     Z15, Z16
-	VPMINUW    Z6, Z16, Z16
-	VPMULHRSW  Z7, Z16, Z17
-	VPERMW     Z0, Z17, Z18
-	VPERMW     Z1, Z17, Z17
-	VPSLLW     $0x07, Z16, Z16
-	VPMULHRSW  Z17, Z16, Z16
-	VPADDW     Z18, Z16, Z16
-	VPSRAW     $0x0f, Z15, Z15
-	VXORPS     Z15, Z16, Z15
-	VPSRAW     $0x01, Z8, Z8
-	VPADDW     Z2, Z8, Z8
-	VPMULHRSW  (DX)(DI*1), Z8, Z8
-	VMOVUPS    Z8, (DX)(DI*1)
-	VPSRAW     $0x01, Z9, Z9
-	VPADDW     Z2, Z9, Z9
-	VPMULHRSW  64(DX)(DI*1), Z9, Z9
-	VMOVUPS    Z9, 64(DX)(DI*1)
-	VPSRAW     $0x01, Z10, Z10
-	VPADDW     Z2, Z10, Z10
-	VPMULHRSW  128(DX)(DI*1), Z10, Z10
-	VMOVUPS    Z10, 128(DX)(DI*1)
-	VPSRAW     $0x01, Z11, Z11
-	VPADDW     Z2, Z11, Z11
-	VPMULHRSW  192(DX)(DI*1), Z11, Z11
-	VMOVUPS    Z11, 192(DX)(DI*1)
-	VMOVUPS    (R8), Z16
-	VPADDSW    (R10), Z16, Z16
-	VMOVUPS    64(R8), Z17
-	VPADDSW    64(R10), Z17, Z17
-	VMOVUPS    128(R8), Z18
-	VPADDSW    128(R10), Z18, Z18
-	VMOVUPS    192(R8), Z19
-	VPADDSW    192(R10), Z19, Z19
-	VPABSW     Z16, Z20
-	VPMINUW    Z6, Z20, Z20
-	VPMULHRSW  Z7, Z20, Z21
-	VPERMW     Z0, Z21, Z22
-	VPERMW     Z1, Z21, Z21
-	VPSLLW     $0x07, Z20, Z20
-	VPMULHRSW  Z21, Z20, Z20
-	VPADDW     Z22, Z20, Z20
-	VPSRAW     $0x0f, Z16, Z16
-	VXORPS     Z16, Z20, Z16
-	VPABSW     Z17, Z20
-	VPMINUW    Z6, Z20, Z20
-	VPMULHRSW  Z7, Z20, Z21
-	VPERMW     Z0, Z21, Z22
-	VPERMW     Z1, Z21, Z21
-	VPSLLW     $0x07, Z20, Z20
-	VPMULHRSW  Z21, Z20, Z20
-	VPADDW     Z22, Z20, Z20
-	VPSRAW     $0x0f, Z17, Z17
-	VXORPS     Z17, Z20, Z17
-	VPABSW     Z18, Z20
-	VPMINUW    Z6, Z20, Z20
-	VPMULHRSW  Z7, Z20, Z21
-	VPERMW     Z0, Z21, Z22
-	VPERMW     Z1, Z21, Z21
-	VPSLLW     $0x07, Z20, Z20
-	VPMULHRSW  Z21, Z20, Z20
-	VPADDW     Z22, Z20, Z20
-	VPSRAW     $0x0f, Z18, Z18
-	VXORPS     Z18, Z20, Z18
-	VPABSW     Z19, Z20
-	VPMINUW    Z6, Z20, Z20
-	VPMULHRSW  Z7, Z20, Z21
-	VPERMW     Z0, Z21, Z22
-	VPERMW     Z1, Z21, Z21
-	VPSLLW     $0x07, Z20, Z20
-	VPMULHRSW  Z21, Z20, Z20
-	VPADDW     Z22, Z20, Z20
-	VPSRAW     $0x0f, Z19, Z19
-	VXORPS     Z19, Z20, Z19
-	VMOVUPS    (R9)(DI*1), Z20
-	VPADDSW    (R11)(DI*1), Z20, Z20
-	VMOVUPS    64(R9)(DI*1), Z21
-	VPADDSW    64(R11)(DI*1), Z21, Z21
-	VMOVUPS    128(R9)(DI*1), Z22
-	VPADDSW    128(R11)(DI*1), Z22, Z22
-	VMOVUPS    192(R9)(DI*1), Z23
-	VPADDSW    192(R11)(DI*1), Z23, Z23
-	VPABSW     Z20, Z24
-	VPMINUW    Z6, Z24, Z24
-	VPMULHRSW  Z7, Z24, Z25
-	VPERMW     Z0, Z25, Z26
-	VPERMW     Z1, Z25, Z25
-	VPSLLW     $0x07, Z24, Z24
-	VPMULHRSW  Z25, Z24, Z24
-	VPADDW     Z26, Z24, Z24
-	VPSRAW     $0x0f, Z20, Z20
-	VXORPS     Z20, Z24, Z20
-	VPABSW     Z21, Z24
-	VPMINUW    Z6, Z24, Z24
-	VPMULHRSW  Z7, Z24, Z25
-	VPERMW     Z0, Z25, Z26
-	VPERMW     Z1, Z25, Z25
-	VPSLLW     $0x07, Z24, Z24
-	VPMULHRSW  Z25, Z24, Z24
-	VPADDW     Z26, Z24, Z24
-	VPSRAW     $0x0f, Z21, Z21
-	VXORPS     Z21, Z24, Z21
-	VPABSW     Z22, Z24
-	VPMINUW    Z6, Z24, Z24
-	VPMULHRSW  Z7, Z24, Z25
-	VPERMW     Z0, Z25, Z26
-	VPERMW     Z1, Z25, Z25
-	VPSLLW     $0x07, Z24, Z24
-	VPMULHRSW  Z25, Z24, Z24
-	VPADDW     Z26, Z24, Z24
-	VPSRAW     $0x0f, Z22, Z22
-	VXORPS     Z22, Z24, Z22
-	VPABSW     Z23, Z24
-	VPMINUW    Z6, Z24, Z24
-	VPMULHRSW  Z7, Z24, Z25
-	VPERMW     Z0, Z25, Z26
-	VPERMW     Z1, Z25, Z25
-	VPSLLW     $0x07, Z24, Z24
-	VPMULHRSW  Z25, Z24, Z24
-	VPADDW     Z26, Z24, Z24
-	VPSRAW     $0x0f, Z23, Z23
-	VXORPS     Z23, Z24, Z23
-	VPSRAW     $0x01, Z12, Z12
-	VPADDW     Z2, Z12, Z12
-	VPMULHRSW  Z12, Z16, Z12
-	VPMULHRSW  Z3, Z12, Z12
-	VPSRAW     $0x01, Z13, Z13
-	VPADDW     Z2, Z13, Z13
-	VPMULHRSW  Z13, Z17, Z13
-	VPMULHRSW  Z3, Z13, Z13
-	VPSRAW     $0x01, Z14, Z14
-	VPADDW     Z2, Z14, Z14
-	VPMULHRSW  Z14, Z18, Z14
-	VPMULHRSW  Z3, Z14, Z14
-	VPSRAW     $0x01, Z15, Z15
-	VPADDW     Z2, Z15, Z15
-	VPMULHRSW  Z15, Z19, Z15
-	VPMULHRSW  Z3, Z15, Z15
-	VPABSW     Z8, Z16
-	VPMINUW    Z6, Z16, Z16
-	VPMULHRSW  Z7, Z16, Z17
-	VPERMW     Z0, Z17, Z18
-	VPERMW     Z1, Z17, Z17
-	VPSLLW     $0x07, Z16, Z16
-	VPMULHRSW  Z17, Z16, Z16
-	VPADDW     Z18, Z16, Z16
-	VPSRAW     $0x0f, Z8, Z8
-	VXORPS     Z8, Z16, Z8
-	VPABSW     Z9, Z16
-	VPMINUW    Z6, Z16, Z16
-	VPMULHRSW  Z7, Z16, Z17
-	VPERMW     Z0, Z17, Z18
-	VPERMW     Z1, Z17, Z17
-	VPSLLW     $0x07, Z16, Z16
-	VPMULHRSW  Z17, Z16, Z16
-	VPADDW     Z18, Z16, Z16
-	VPSRAW     $0x0f, Z9, Z9
-	VXORPS     Z9, Z16, Z9
-	VPABSW     Z10, Z16
-	VPMINUW    Z6, Z16, Z16
-	VPMULHRSW  Z7, Z16, Z17
-	VPERMW     Z0, Z17, Z18
-	VPERMW     Z1, Z17, Z17
-	VPSLLW     $0x07, Z16, Z16
-	VPMULHRSW  Z17, Z16, Z16
-	VPADDW     Z18, Z16, Z16
-	VPSRAW     $0x0f, Z10, Z10
-	VXORPS     Z10, Z16, Z10
-	VPABSW     Z11, Z16
-	VPMINUW    Z6, Z16, Z16
-	VPMULHRSW  Z7, Z16, Z17
-	VPERMW     Z0, Z17, Z18
-	VPERMW     Z1, Z17, Z17
-	VPSLLW     $0x07, Z16, Z16
-	VPMULHRSW  Z17, Z16, Z16
-	VPADDW     Z18, Z16, Z16
-	VPSRAW     $0x0f, Z11, Z11
-	VXORPS     Z11, Z16, Z11
-	VPSRAW     $0x01, Z20, Z16
-	VPADDW     Z2, Z16, Z16
-	VPMULHRSW  (DX), Z16, Z16
-	VPMULHRSW  Z3, Z8, Z8
-	VPADDW     Z12, Z8, Z8
-	VPADDSW    Z16, Z8, Z8
-	VMOVUPS    Z8, (DX)
-	VPSRAW     $0x01, Z21, Z12
-	VPADDW     Z2, Z12, Z12
-	VPMULHRSW  64(DX), Z12, Z12
-	VPMULHRSW  Z3, Z9, Z9
-	VPADDW     Z13, Z9, Z9
-	VPADDSW    Z12, Z9, Z9
-	VMOVUPS    Z9, 64(DX)
-	VPSRAW     $0x01, Z22, Z12
-	VPADDW     Z2, Z12, Z12
-	VPMULHRSW  128(DX), Z12, Z12
-	VPMULHRSW  Z3, Z10, Z10
-	VPADDW     Z14, Z10, Z10
-	VPADDSW    Z12, Z10, Z10
-	VMOVUPS    Z10, 128(DX)
-	VPSRAW     $0x01, Z23, Z12
-	VPADDW     Z2, Z12, Z12
-	VPMULHRSW  192(DX), Z12, Z12
-	VPMULHRSW  Z3, Z11, Z11
-	VPADDW     Z15, Z11, Z11
-	VPADDSW    Z12, Z11, Z11
-	VMOVUPS    Z11, 192(DX)
-	VMOVUPS    (R9)(DI*2), Z12
-	VPADDSW    (R11)(DI*2), Z12, Z12
-	VMOVUPS    64(R9)(DI*2), Z13
-	VPADDSW    64(R11)(DI*2), Z13, Z13
-	VMOVUPS    128(R9)(DI*2), Z14
-	VPADDSW    128(R11)(DI*2), Z14, Z14
-	VMOVUPS    192(R9)(DI*2), Z15
-	VPADDSW    192(R11)(DI*2), Z15, Z15
-	VPABSW     Z12, Z16
-	VPMINUW    Z6, Z16, Z16
-	VPMULHRSW  Z7, Z16, Z17
-	VPERMW     Z0, Z17, Z18
-	VPERMW     Z1, Z17, Z17
-	VPSLLW     $0x07, Z16, Z16
-	VPMULHRSW  Z17, Z16, Z16
-	VPADDW     Z18, Z16, Z16
-	VPSRAW     $0x0f, Z12, Z12
-	VXORPS     Z12, Z16, Z12
-	VPABSW     Z13, Z16
-	VPMINUW    Z6, Z16, Z16
-	VPMULHRSW  Z7, Z16, Z17
-	VPERMW     Z0, Z17, Z18
-	VPERMW     Z1, Z17, Z17
-	VPSLLW     $0x07, Z16, Z16
-	VPMULHRSW  Z17, Z16, Z16
-	VPADDW     Z18, Z16, Z16
-	VPSRAW     $0x0f, Z13, Z13
-	VXORPS     Z13, Z16, Z13
-	VPABSW     Z14, Z16
-	VPMINUW    Z6, Z16, Z16
-	VPMULHRSW  Z7, Z16, Z17
-	VPERMW     Z0, Z17, Z18
-	VPERMW     Z1, Z17, Z17
-	VPSLLW     $0x07, Z16, Z16
-	VPMULHRSW  Z17, Z16, Z16
-	VPADDW     Z18, Z16, Z16
-	VPSRAW     $0x0f, Z14, Z14
-	VXORPS     Z14, Z16, Z14
-	VPABSW     Z15, Z16
-	VPMINUW    Z6, Z16, Z16
-	VPMULHRSW  Z7, Z16, Z17
-	VPERMW     Z0, Z17, Z18
-	VPERMW     Z1, Z17, Z17
-	VPSLLW     $0x07, Z16, Z16
-	VPMULHRSW  Z17, Z16, Z16
-	VPADDW     Z18, Z16, Z16
-	VPSRAW     $0x0f, Z15, Z15
-	VXORPS     Z15, Z16, Z15
-	VPABSW     Z8, Z16
-	VPMINUW    Z6, Z16, Z16
-	VPMULHRSW  Z7, Z16, Z17
-	VPERMW     Z0, Z17, Z18
-	VPERMW     Z1, Z17, Z17
-	VPSLLW     $0x07, Z16, Z16
-	VPMULHRSW  Z17, Z16, Z16
-	VPADDW     Z18, Z16, Z16
-	VPSRAW     $0x0f, Z8, Z8
-	VXORPS     Z8, Z16, Z8
-	VPABSW     Z9, Z16
-	VPMINUW    Z6, Z16, Z16
-	VPMULHRSW  Z7, Z16, Z17
-	VPERMW     Z0, Z17, Z18
-	VPERMW     Z1, Z17, Z17
-	VPSLLW     $0x07, Z16, Z16
-	VPMULHRSW  Z17, Z16, Z16
-	VPADDW     Z18, Z16, Z16
-	VPSRAW     $0x0f, Z9, Z9
-	VXORPS     Z9, Z16, Z9
-	VPABSW     Z10, Z16
-	VPMINUW    Z6, Z16, Z16
-	VPMULHRSW  Z7, Z16, Z17
-	VPERMW     Z0, Z17, Z18
-	VPERMW     Z1, Z17, Z17
-	VPSLLW     $0x07, Z16, Z16
-	VPMULHRSW  Z17, Z16, Z16
-	VPADDW     Z18, Z16, Z16
-	VPSRAW     $0x0f, Z10, Z10
-	VXORPS     Z10, Z16, Z10
-	VPABSW     Z11, Z16
-	VPMINUW    Z6, Z16, Z16
-	VPMULHRSW  Z7, Z16, Z17
-	VPERMW     Z0, Z17, Z18
-	VPERMW     Z1, Z17, Z17
-	VPSLLW     $0x07, Z16, Z16
-	VPMULHRSW  Z17, Z16, Z16
-	VPADDW     Z18, Z16, Z16
-	VPSRAW     $0x0f, Z11, Z11
-	VXORPS     Z11, Z16, Z11
-	VPSRAW     $0x01, Z12, Z12
-	VPADDW     Z2, Z12, Z12
-	VPMULHRSW  Z12, Z8, Z8
-	VPMULHRSW  Z3, Z8, Z12
-	VMOVUPS    Z12, (CX)
-	VPMULHRSW  Z4, Z8, Z8
-	VPADDW     Z5, Z8, Z8
-	VPMOVUSWB  Z8, (AX)
-	VPSRAW     $0x01, Z13, Z8
-	VPADDW     Z2, Z8, Z8
-	VPMULHRSW  Z8, Z9, Z8
-	VPMULHRSW  Z3, Z8, Z9
-	VMOVUPS    Z9, 64(CX)
-	VPMULHRSW  Z4, Z8, Z8
-	VPADDW     Z5, Z8, Z8
-	VPMOVUSWB  Z8, 32(AX)
-	VPSRAW     $0x01, Z14, Z8
-	VPADDW     Z2, Z8, Z8
-	VPMULHRSW  Z8, Z10, Z8
-	VPMULHRSW  Z3, Z8, Z9
-	VMOVUPS    Z9, 128(CX)
-	VPMULHRSW  Z4, Z8, Z8
-	VPADDW     Z5, Z8, Z8
-	VPMOVUSWB  Z8, 64(AX)
-	VPSRAW     $0x01, Z15, Z8
-	VPADDW     Z2, Z8, Z8
-	VPMULHRSW  Z8, Z11, Z8
-	VPMULHRSW  Z3, Z8, Z9
-	VMOVUPS    Z9, 192(CX)
-	VPMULHRSW  Z4, Z8, Z8
-	VPADDW     Z5, Z8, Z8
-	VPMOVUSWB  Z8, 96(AX)
-	ADDQ       $0x00000100, CX
-	ADDQ       $0x00000100, DX
-	ADDQ       $0x00000080, AX
-	ADDQ       $0x00000500, BX
-	ADDQ       $0x00000100, R9
-	ADDQ       $0x00000100, R8
-	ADDQ       $0x00000100, R11
-	ADDQ       $0x00000100, R10
-	SUBQ       $0x00000080, SI
-	CMPQ       SI, $0x00000080
-	JGE        l127
+	MOVQ    $0x00000000, (SP)
 
 l128:
-	CMPQ SI, $0x00000040
-	JL   l130
+	MOVQ    n+0(FP), AX
+	MOVQ    $0x00000004, CX
+	IMULQ   (SP), CX
+	MOVQ    tokens_base+8(FP), DX
+	ADDQ    DX, CX
+	MOVLQSX (CX), CX
+	MOVQ    $0x00000018, DX
+	IMULQ   CX, DX
+	MOVQ    words_base+32(FP), BX
+	ADDQ    BX, DX
+	MOVQ    (DX), DX
+	MOVQ    from+56(FP), BX
+	LEAQ    (DX)(BX*2), DX
+	MOVQ    $0x00000004, BX
+	IMULQ   (SP), BX
+	MOVQ    tokens_base+8(FP), SI
+	ADDQ    SI, BX
+	MOVLQSX 16(BX), BX
+	MOVQ    $0x00000018, SI
+	IMULQ   BX, SI
+	MOVQ    words_base+32(FP), BX
+	ADDQ    BX, SI
+	MOVQ    (SI), BX
+	MOVQ    from+56(FP), SI
+	LEAQ    (BX)(SI*2), BX
+	MOVQ    $0x00000004, SI
+	IMULQ   AX, SI
+	IMULQ   CX, SI
+	MOVQ    hidden_base+144(FP), DI
+	ADDQ    DI, SI
+	MOVQ    $0x00000002, DI
+	IMULQ   AX, DI
+	IMULQ   CX, DI
+	MOVQ    units_base+168(FP), CX
+	ADDQ    CX, DI
+	MOVQ    stride+88(FP), CX
+	MOVQ    $0x00000002, R8
+	IMULQ   (SP), R8
+	IMULQ   CX, R8
+	MOVQ    recurrent_base+64(FP), CX
+	ADDQ    CX, R8
+	MOVQ    $0x00000004, CX
+	IMULQ   AX, CX
+	IMULQ   (SP), CX
+	MOVQ    state_base+96(FP), R9
+	ADDQ    R9, CX
+	MOVQ    $0x00000001, R9
+	IMULQ   AX, R9
+	IMULQ   (SP), R9
+	MOVQ    previous_base+120(FP), R10
+	ADDQ    R10, R9
+	MOVQ    AX, R10
+	SHLQ    $0x01, R10
+	MOVQ    R8, R11
+	LEAQ    (R8)(R10*2), R8
+	ADDQ    R10, R8
+	MOVQ    DX, R12
+	LEAQ    (DX)(R10*2), DX
+	ADDQ    R10, DX
+	CMPQ    AX, $0x00000080
+	JL      l130
 
 l129:
-	PREFETCHT1 (BX)
-	PREFETCHT1 64(BX)
-	PREFETCHT1 128(BX)
-	PREFETCHT1 192(BX)
-	PREFETCHT1 256(BX)
-	PREFETCHT1 320(BX)
-	PREFETCHT1 384(BX)
-	PREFETCHT1 448(BX)
-	PREFETCHT1 512(BX)
-	PREFETCHT1 576(BX)
-	VMOVUPS    (R8)(DI*1), Z8
-	VPADDSW    (R10)(DI*1), Z8, Z8
-	VMOVUPS    64(R8)(DI*1), Z9
-	VPADDSW    64(R10)(DI*1), Z9, Z9
-	VPABSW     Z8, Z10
-	VPMINUW    Z6, Z10, Z10
-	VPMULHRSW  Z7, Z10, Z11
-	VPERMW     Z0, Z11, Z12
-	VPERMW     Z1, Z11, Z11
-	VPSLLW     $0x07, Z10, Z10
-	VPMULHRSW  Z11, Z10, Z10
-	VPADDW     Z12, Z10, Z10
-	VPSRAW     $0x0f, Z8, Z8
-	VXORPS     Z8, Z10, Z8
-	VPABSW     Z9, Z10
-	VPMINUW    Z6, Z10, Z10
-	VPMULHRSW  Z7, Z10, Z11
-	VPERMW     Z0, Z11, Z12
-	VPERMW     Z1, Z11, Z11
-	VPSLLW     $0x07, Z10, Z10
-	VPMULHRSW  Z11, Z10, Z10
-	VPADDW     Z12, Z10, Z10
-	VPSRAW     $0x0f, Z9, Z9
-	VXORPS     Z9, Z10, Z9
-	VMOVUPS    (R9), Z10
-	VPADDSW    (R11), Z10, Z10
-	VMOVUPS    64(R9), Z11
-	VPADDSW    64(R11), Z11, Z11
-	VPABSW     Z10, Z12
-	VPMINUW    Z6, Z12, Z12
-	VPMULHRSW  Z7, Z12, Z13
-	VPERMW     Z0, Z13, Z14
-	VPERMW     Z1, Z13, Z13
-	VPSLLW     $0x07, Z12, Z12
-	VPMULHRSW  Z13, Z12, Z12
-	VPADDW     Z14, Z12, Z12
-	VPSRAW     $0x0f, Z10, Z10
-	VXORPS     Z10, Z12, Z10
-	VPABSW     Z11, Z12
-	VPMINUW    Z6, Z12, Z12
-	VPMULHRSW  Z7, Z12, Z13
-	VPERMW     Z0, Z13, Z14
-	VPERMW     Z1, Z13, Z13
-	VPSLLW     $0x07, Z12, Z12
-	VPMULHRSW  Z13, Z12, Z12
-	VPADDW     Z14, Z12, Z12
-	VPSRAW     $0x0f, Z11, Z11
-	VXORPS     Z11, Z12, Z11
-	VPSRAW     $0x01, Z8, Z8
-	VPADDW     Z2, Z8, Z8
-	VPMULHRSW  (DX)(DI*1), Z8, Z8
-	VMOVUPS    Z8, (DX)(DI*1)
-	VPSRAW     $0x01, Z9, Z9
-	VPADDW     Z2, Z9, Z9
-	VPMULHRSW  64(DX)(DI*1), Z9, Z9
-	VMOVUPS    Z9, 64(DX)(DI*1)
-	VMOVUPS    (R8), Z12
-	VPADDSW    (R10), Z12, Z12
-	VMOVUPS    64(R8), Z13
-	VPADDSW    64(R10), Z13, Z13
-	VPABSW     Z12, Z14
-	VPMINUW    Z6, Z14, Z14
-	VPMULHRSW  Z7, Z14, Z15
-	VPERMW     Z0, Z15, Z16
-	VPERMW     Z1, Z15, Z15
-	VPSLLW     $0x07, Z14, Z14
-	VPMULHRSW  Z15, Z14, Z14
-	VPADDW     Z16, Z14, Z14
-	VPSRAW     $0x0f, Z12, Z12
-	VXORPS     Z12, Z14, Z12
-	VPABSW     Z13, Z14
-	VPMINUW    Z6, Z14, Z14
-	VPMULHRSW  Z7, Z14, Z15
-	VPERMW     Z0, Z15, Z16
-	VPERMW     Z1, Z15, Z15
-	VPSLLW     $0x07, Z14, Z14
-	VPMULHRSW  Z15, Z14, Z14
-	VPADDW     Z16, Z14, Z14
-	VPSRAW     $0x0f, Z13, Z13
-	VXORPS     Z13, Z14, Z13
-	VMOVUPS    (R9)(DI*1), Z14
-	VPADDSW    (R11)(DI*1), Z14, Z14
-	VMOVUPS    64(R9)(DI*1), Z15
-	VPADDSW    64(R11)(DI*1), Z15, Z15
-	VPABSW     Z14, Z16
-	VPMINUW    Z6, Z16, Z16
-	VPMULHRSW  Z7, Z16, Z17
-	VPERMW     Z0, Z17, Z18
-	VPERMW     Z1, Z17, Z17
-	VPSLLW     $0x07, Z16, Z16
-	VPMULHRSW  Z17, Z16, Z16
-	VPADDW     Z18, Z16, Z16
-	VPSRAW     $0x0f, Z14, Z14
-	VXORPS     Z14, Z16, Z14
-	VPABSW     Z15, Z16
-	VPMINUW    Z6, Z16, Z16
-	VPMULHRSW  Z7, Z16, Z17
-	VPERMW     Z0, Z17, Z18
-	VPERMW     Z1, Z17, Z17
-	VPSLLW     $0x07, Z16, Z16
-	VPMULHRSW  Z17, Z16, Z16
-	VPADDW     Z18, Z16, Z16
-	VPSRAW     $0x0f, Z15, Z15
-	VXORPS     Z15, Z16, Z15
-	VPSRAW     $0x01, Z10, Z10
-	VPADDW     Z2, Z10, Z10
-	VPMULHRSW  Z10, Z12, Z10
-	VPMULHRSW  Z3, Z10, Z10
-	VPSRAW     $0x01, Z11, Z11
-	VPADDW     Z2, Z11, Z11
-	VPMULHRSW  Z11, Z13, Z11
-	VPMULHRSW  Z3, Z11, Z11
-	VPABSW     Z8, Z12
-	VPMINUW    Z6, Z12, Z12
-	VPMULHRSW  Z7, Z12, Z13
-	VPERMW     Z0, Z13, Z16
-	VPERMW     Z1, Z13, Z13
-	VPSLLW     $0x07, Z12, Z12
-	VPMULHRSW  Z13, Z12, Z12
-	VPADDW     Z16, Z12, Z12
-	VPSRAW     $0x0f, Z8, Z8
-	VXORPS     Z8, Z12, Z8
-	VPABSW     Z9, Z12
-	VPMINUW    Z6, Z12, Z12
-	VPMULHRSW  Z7, Z12, Z13
-	VPERMW     Z0, Z13, Z16
-	VPERMW     Z1, Z13, Z13
-	VPSLLW     $0x07, Z12, Z12
-	VPMULHRSW  Z13, Z12, Z12
-	VPADDW     Z16, Z12, Z12
-	VPSRAW     $0x0f, Z9, Z9
-	VXORPS     Z9, Z12, Z9
-	VPSRAW     $0x01, Z14, Z12
-	VPADDW     Z2, Z12, Z12
-	VPMULHRSW  (DX), Z12, Z12
-	VPMULHRSW  Z3, Z8, Z8
-	VPADDW     Z10, Z8, Z8
-	VPADDSW    Z12, Z8, Z8
-	VMOVUPS    Z8, (DX)
-	VPSRAW     $0x01, Z15, Z10
-	VPADDW     Z2, Z10, Z10
-	VPMULHRSW  64(DX), Z10, Z10
-	VPMULHRSW  Z3, Z9, Z9
-	VPADDW     Z11, Z9, Z9
-	VPADDSW    Z10, Z9, Z9
-	VMOVUPS    Z9, 64(DX)
-	VMOVUPS    (R9)(DI*2), Z10
-	VPADDSW    (R11)(DI*2), Z10, Z10
-	VMOVUPS    64(R9)(DI*2), Z11
-	VPADDSW    64(R11)(DI*2), Z11, Z11
-	VPABSW     Z10, Z12
-	VPMINUW    Z6, Z12, Z12
-	VPMULHRSW  Z7, Z12, Z13
-	VPERMW     Z0, Z13, Z14
-	VPERMW     Z1, Z13, Z13
-	VPSLLW     $0x07, Z12, Z12
-	VPMULHRSW  Z13, Z12, Z12
-	VPADDW     Z14, Z12, Z12
-	VPSRAW     $0x0f, Z10, Z10
-	VXORPS     Z10, Z12, Z10
-	VPABSW     Z11, Z12
-	VPMINUW    Z6, Z12, Z12
-	VPMULHRSW  Z7, Z12, Z13
-	VPERMW     Z0, Z13, Z14
-	VPERMW     Z1, Z13, Z13
-	VPSLLW     $0x07, Z12, Z12
-	VPMULHRSW  Z13, Z12, Z12
-	VPADDW     Z14, Z12, Z12
-	VPSRAW     $0x0f, Z11, Z11
-	VXORPS     Z11, Z12, Z11
-	VPABSW     Z8, Z12
-	VPMINUW    Z6, Z12, Z12
-	VPMULHRSW  Z7, Z12, Z13
-	VPERMW     Z0, Z13, Z14
-	VPERMW     Z1, Z13, Z13
-	VPSLLW     $0x07, Z12, Z12
-	VPMULHRSW  Z13, Z12, Z12
-	VPADDW     Z14, Z12, Z12
-	VPSRAW     $0x0f, Z8, Z8
-	VXORPS     Z8, Z12, Z8
-	VPABSW     Z9, Z12
-	VPMINUW    Z6, Z12, Z12
-	VPMULHRSW  Z7, Z12, Z13
-	VPERMW     Z0, Z13, Z14
-	VPERMW     Z1, Z13, Z13
-	VPSLLW     $0x07, Z12, Z12
-	VPMULHRSW  Z13, Z12, Z12
-	VPADDW     Z14, Z12, Z12
-	VPSRAW     $0x0f, Z9, Z9
-	VXORPS     Z9, Z12, Z9
-	VPSRAW     $0x01, Z10, Z10
-	VPADDW     Z2, Z10, Z10
-	VPMULHRSW  Z10, Z8, Z8
-	VPMULHRSW  Z3, Z8, Z10
-	VMOVUPS    Z10, (CX)
-	VPMULHRSW  Z4, Z8, Z8
-	VPADDW     Z5, Z8, Z8
-	VPMOVUSWB  Z8, (AX)
-	VPSRAW     $0x01, Z11, Z8
-	VPADDW     Z2, Z8, Z8
-	VPMULHRSW  Z8, Z9, Z8
-	VPMULHRSW  Z3, Z8, Z9
-	VMOVUPS    Z9, 64(CX)
-	VPMULHRSW  Z4, Z8, Z8
-	VPADDW     Z5, Z8, Z8
-	VPMOVUSWB  Z8, 32(AX)
-	ADDQ       $0x00000080, CX
-	ADDQ       $0x00000080, DX
-	ADDQ       $0x00000040, AX
-	ADDQ       $0x00000280, BX
-	ADDQ       $0x00000080, R9
-	ADDQ       $0x00000080, R8
-	ADDQ       $0x00000080, R11
-	ADDQ       $0x00000080, R10
-	SUBQ       $0x00000040, SI
-	CMPQ       SI, $0x00000040
-	JGE        l129
-
-l130:
-	CMPQ SI, $0x00000020
-	JL   l132
-
-l131:
-	PREFETCHT1 (BX)
-	PREFETCHT1 64(BX)
-	PREFETCHT1 128(BX)
-	PREFETCHT1 192(BX)
-	PREFETCHT1 256(BX)
-	VMOVUPS    (R8)(DI*1), Z8
-	VPADDSW    (R10)(DI*1), Z8, Z8
+	PREFETCHT0 1024(BX)
+	VMOVUPS    (R8)(R10*1), Z8
+	VPADDSW    (DX)(R10*1), Z8, Z8
 	VPABSW     Z8, Z9
 	VPMINUW    Z6, Z9, Z9
 	VPMULHRSW  Z7, Z9, Z10
@@ -4519,8 +3936,705 @@ l131:
 	VPADDW     Z11, Z9, Z9
 	VPSRAW     $0x0f, Z8, Z8
 	VXORPS     Z8, Z9, Z8
-	VMOVUPS    (R9), Z9
-	VPADDSW    (R11), Z9, Z9
+	PREFETCHT0 1088(BX)
+	VMOVUPS    64(R8)(R10*1), Z9
+	VPADDSW    64(DX)(R10*1), Z9, Z9
+	VPABSW     Z9, Z10
+	VPMINUW    Z6, Z10, Z10
+	VPMULHRSW  Z7, Z10, Z11
+	VPERMW     Z0, Z11, Z12
+	VPERMW     Z1, Z11, Z11
+	VPSLLW     $0x07, Z10, Z10
+	VPMULHRSW  Z11, Z10, Z10
+	VPADDW     Z12, Z10, Z10
+	VPSRAW     $0x0f, Z9, Z9
+	VXORPS     Z9, Z10, Z9
+	PREFETCHT0 1152(BX)
+	VMOVUPS    128(R8)(R10*1), Z10
+	VPADDSW    128(DX)(R10*1), Z10, Z10
+	VPABSW     Z10, Z11
+	VPMINUW    Z6, Z11, Z11
+	VPMULHRSW  Z7, Z11, Z12
+	VPERMW     Z0, Z12, Z13
+	VPERMW     Z1, Z12, Z12
+	VPSLLW     $0x07, Z11, Z11
+	VPMULHRSW  Z12, Z11, Z11
+	VPADDW     Z13, Z11, Z11
+	VPSRAW     $0x0f, Z10, Z10
+	VXORPS     Z10, Z11, Z10
+	PREFETCHT0 1216(BX)
+	VMOVUPS    192(R8)(R10*1), Z11
+	VPADDSW    192(DX)(R10*1), Z11, Z11
+	VPABSW     Z11, Z12
+	VPMINUW    Z6, Z12, Z12
+	VPMULHRSW  Z7, Z12, Z13
+	VPERMW     Z0, Z13, Z14
+	VPERMW     Z1, Z13, Z13
+	VPSLLW     $0x07, Z12, Z12
+	VPMULHRSW  Z13, Z12, Z12
+	VPADDW     Z14, Z12, Z12
+	VPSRAW     $0x0f, Z11, Z11
+	VXORPS     Z11, Z12, Z11
+	PREFETCHT0 (BX)
+	VMOVUPS    (R11), Z12
+	VPADDSW    (R12), Z12, Z12
+	VPABSW     Z12, Z13
+	VPMINUW    Z6, Z13, Z13
+	VPMULHRSW  Z7, Z13, Z14
+	VPERMW     Z0, Z14, Z15
+	VPERMW     Z1, Z14, Z14
+	VPSLLW     $0x07, Z13, Z13
+	VPMULHRSW  Z14, Z13, Z13
+	VPADDW     Z15, Z13, Z13
+	VPSRAW     $0x0f, Z12, Z12
+	VXORPS     Z12, Z13, Z12
+	PREFETCHT0 64(BX)
+	VMOVUPS    64(R11), Z13
+	VPADDSW    64(R12), Z13, Z13
+	VPABSW     Z13, Z14
+	VPMINUW    Z6, Z14, Z14
+	VPMULHRSW  Z7, Z14, Z15
+	VPERMW     Z0, Z15, Z16
+	VPERMW     Z1, Z15, Z15
+	VPSLLW     $0x07, Z14, Z14
+	VPMULHRSW  Z15, Z14, Z14
+	VPADDW     Z16, Z14, Z14
+	VPSRAW     $0x0f, Z13, Z13
+	VXORPS     Z13, Z14, Z13
+	PREFETCHT0 128(BX)
+	VMOVUPS    128(R11), Z14
+	VPADDSW    128(R12), Z14, Z14
+	VPABSW     Z14, Z15
+	VPMINUW    Z6, Z15, Z15
+	VPMULHRSW  Z7, Z15, Z16
+	VPERMW     Z0, Z16, Z17
+	VPERMW     Z1, Z16, Z16
+	VPSLLW     $0x07, Z15, Z15
+	VPMULHRSW  Z16, Z15, Z15
+	VPADDW     Z17, Z15, Z15
+	VPSRAW     $0x0f, Z14, Z14
+	VXORPS     Z14, Z15, Z14
+	PREFETCHT0 192(BX)
+	VMOVUPS    192(R11), Z15
+	VPADDSW    192(R12), Z15, Z15
+	VPABSW     Z15, Z16
+	VPMINUW    Z6, Z16, Z16
+	VPMULHRSW  Z7, Z16, Z17
+	VPERMW     Z0, Z17, Z18
+	VPERMW     Z1, Z17, Z17
+	VPSLLW     $0x07, Z16, Z16
+	VPMULHRSW  Z17, Z16, Z16
+	VPADDW     Z18, Z16, Z16
+	VPSRAW     $0x0f, Z15, Z15
+	VXORPS     Z15, Z16, Z15
+	VPSRAW     $0x01, Z8, Z8
+	VPADDW     Z2, Z8, Z8
+	VPMULHRSW  (CX)(R10*1), Z8, Z8
+	VMOVUPS    Z8, (CX)(R10*1)
+	VPABSW     Z8, Z16
+	VPMINUW    Z6, Z16, Z16
+	VPMULHRSW  Z7, Z16, Z17
+	VPERMW     Z0, Z17, Z18
+	VPERMW     Z1, Z17, Z17
+	VPSLLW     $0x07, Z16, Z16
+	VPMULHRSW  Z17, Z16, Z16
+	VPADDW     Z18, Z16, Z16
+	VPSRAW     $0x0f, Z8, Z8
+	VXORPS     Z8, Z16, Z8
+	VPSRAW     $0x01, Z9, Z9
+	VPADDW     Z2, Z9, Z9
+	VPMULHRSW  64(CX)(R10*1), Z9, Z9
+	VMOVUPS    Z9, 64(CX)(R10*1)
+	VPABSW     Z9, Z16
+	VPMINUW    Z6, Z16, Z16
+	VPMULHRSW  Z7, Z16, Z17
+	VPERMW     Z0, Z17, Z18
+	VPERMW     Z1, Z17, Z17
+	VPSLLW     $0x07, Z16, Z16
+	VPMULHRSW  Z17, Z16, Z16
+	VPADDW     Z18, Z16, Z16
+	VPSRAW     $0x0f, Z9, Z9
+	VXORPS     Z9, Z16, Z9
+	VPSRAW     $0x01, Z10, Z10
+	VPADDW     Z2, Z10, Z10
+	VPMULHRSW  128(CX)(R10*1), Z10, Z10
+	VMOVUPS    Z10, 128(CX)(R10*1)
+	VPABSW     Z10, Z16
+	VPMINUW    Z6, Z16, Z16
+	VPMULHRSW  Z7, Z16, Z17
+	VPERMW     Z0, Z17, Z18
+	VPERMW     Z1, Z17, Z17
+	VPSLLW     $0x07, Z16, Z16
+	VPMULHRSW  Z17, Z16, Z16
+	VPADDW     Z18, Z16, Z16
+	VPSRAW     $0x0f, Z10, Z10
+	VXORPS     Z10, Z16, Z10
+	VPSRAW     $0x01, Z11, Z11
+	VPADDW     Z2, Z11, Z11
+	VPMULHRSW  192(CX)(R10*1), Z11, Z11
+	VMOVUPS    Z11, 192(CX)(R10*1)
+	VPABSW     Z11, Z16
+	VPMINUW    Z6, Z16, Z16
+	VPMULHRSW  Z7, Z16, Z17
+	VPERMW     Z0, Z17, Z18
+	VPERMW     Z1, Z17, Z17
+	VPSLLW     $0x07, Z16, Z16
+	VPMULHRSW  Z17, Z16, Z16
+	VPADDW     Z18, Z16, Z16
+	VPSRAW     $0x0f, Z11, Z11
+	VXORPS     Z11, Z16, Z11
+	PREFETCHT0 768(BX)
+	VMOVUPS    (R8), Z16
+	VPADDSW    (DX), Z16, Z16
+	VPABSW     Z16, Z17
+	VPMINUW    Z6, Z17, Z17
+	VPMULHRSW  Z7, Z17, Z18
+	VPERMW     Z0, Z18, Z19
+	VPERMW     Z1, Z18, Z18
+	VPSLLW     $0x07, Z17, Z17
+	VPMULHRSW  Z18, Z17, Z17
+	VPADDW     Z19, Z17, Z17
+	VPSRAW     $0x0f, Z16, Z16
+	VXORPS     Z16, Z17, Z16
+	PREFETCHT0 832(BX)
+	VMOVUPS    64(R8), Z17
+	VPADDSW    64(DX), Z17, Z17
+	VPABSW     Z17, Z18
+	VPMINUW    Z6, Z18, Z18
+	VPMULHRSW  Z7, Z18, Z19
+	VPERMW     Z0, Z19, Z20
+	VPERMW     Z1, Z19, Z19
+	VPSLLW     $0x07, Z18, Z18
+	VPMULHRSW  Z19, Z18, Z18
+	VPADDW     Z20, Z18, Z18
+	VPSRAW     $0x0f, Z17, Z17
+	VXORPS     Z17, Z18, Z17
+	PREFETCHT0 896(BX)
+	VMOVUPS    128(R8), Z18
+	VPADDSW    128(DX), Z18, Z18
+	VPABSW     Z18, Z19
+	VPMINUW    Z6, Z19, Z19
+	VPMULHRSW  Z7, Z19, Z20
+	VPERMW     Z0, Z20, Z21
+	VPERMW     Z1, Z20, Z20
+	VPSLLW     $0x07, Z19, Z19
+	VPMULHRSW  Z20, Z19, Z19
+	VPADDW     Z21, Z19, Z19
+	VPSRAW     $0x0f, Z18, Z18
+	VXORPS     Z18, Z19, Z18
+	PREFETCHT0 960(BX)
+	VMOVUPS    192(R8), Z19
+	VPADDSW    192(DX), Z19, Z19
+	VPABSW     Z19, Z20
+	VPMINUW    Z6, Z20, Z20
+	VPMULHRSW  Z7, Z20, Z21
+	VPERMW     Z0, Z21, Z22
+	VPERMW     Z1, Z21, Z21
+	VPSLLW     $0x07, Z20, Z20
+	VPMULHRSW  Z21, Z20, Z20
+	VPADDW     Z22, Z20, Z20
+	VPSRAW     $0x0f, Z19, Z19
+	VXORPS     Z19, Z20, Z19
+	VPMULHRSW  Z3, Z8, Z8
+	VPSRAW     $0x01, Z12, Z12
+	VPADDW     Z2, Z12, Z12
+	VPMULHRSW  Z12, Z16, Z12
+	VPMULHRSW  Z3, Z12, Z12
+	VPADDW     Z8, Z12, Z8
+	VPMULHRSW  Z3, Z9, Z9
+	VPSRAW     $0x01, Z13, Z12
+	VPADDW     Z2, Z12, Z12
+	VPMULHRSW  Z12, Z17, Z12
+	VPMULHRSW  Z3, Z12, Z12
+	VPADDW     Z9, Z12, Z9
+	VPMULHRSW  Z3, Z10, Z10
+	VPSRAW     $0x01, Z14, Z12
+	VPADDW     Z2, Z12, Z12
+	VPMULHRSW  Z12, Z18, Z12
+	VPMULHRSW  Z3, Z12, Z12
+	VPADDW     Z10, Z12, Z10
+	VPMULHRSW  Z3, Z11, Z11
+	VPSRAW     $0x01, Z15, Z12
+	VPADDW     Z2, Z12, Z12
+	VPMULHRSW  Z12, Z19, Z12
+	VPMULHRSW  Z3, Z12, Z12
+	VPADDW     Z11, Z12, Z11
+	PREFETCHT0 256(BX)
+	VMOVUPS    (R11)(R10*1), Z12
+	VPADDSW    (R12)(R10*1), Z12, Z12
+	VPABSW     Z12, Z13
+	VPMINUW    Z6, Z13, Z13
+	VPMULHRSW  Z7, Z13, Z14
+	VPERMW     Z0, Z14, Z15
+	VPERMW     Z1, Z14, Z14
+	VPSLLW     $0x07, Z13, Z13
+	VPMULHRSW  Z14, Z13, Z13
+	VPADDW     Z15, Z13, Z13
+	VPSRAW     $0x0f, Z12, Z12
+	VXORPS     Z12, Z13, Z12
+	PREFETCHT0 320(BX)
+	VMOVUPS    64(R11)(R10*1), Z13
+	VPADDSW    64(R12)(R10*1), Z13, Z13
+	VPABSW     Z13, Z14
+	VPMINUW    Z6, Z14, Z14
+	VPMULHRSW  Z7, Z14, Z15
+	VPERMW     Z0, Z15, Z16
+	VPERMW     Z1, Z15, Z15
+	VPSLLW     $0x07, Z14, Z14
+	VPMULHRSW  Z15, Z14, Z14
+	VPADDW     Z16, Z14, Z14
+	VPSRAW     $0x0f, Z13, Z13
+	VXORPS     Z13, Z14, Z13
+	PREFETCHT0 384(BX)
+	VMOVUPS    128(R11)(R10*1), Z14
+	VPADDSW    128(R12)(R10*1), Z14, Z14
+	VPABSW     Z14, Z15
+	VPMINUW    Z6, Z15, Z15
+	VPMULHRSW  Z7, Z15, Z16
+	VPERMW     Z0, Z16, Z17
+	VPERMW     Z1, Z16, Z16
+	VPSLLW     $0x07, Z15, Z15
+	VPMULHRSW  Z16, Z15, Z15
+	VPADDW     Z17, Z15, Z15
+	VPSRAW     $0x0f, Z14, Z14
+	VXORPS     Z14, Z15, Z14
+	PREFETCHT0 448(BX)
+	VMOVUPS    192(R11)(R10*1), Z15
+	VPADDSW    192(R12)(R10*1), Z15, Z15
+	VPABSW     Z15, Z16
+	VPMINUW    Z6, Z16, Z16
+	VPMULHRSW  Z7, Z16, Z17
+	VPERMW     Z0, Z17, Z18
+	VPERMW     Z1, Z17, Z17
+	VPSLLW     $0x07, Z16, Z16
+	VPMULHRSW  Z17, Z16, Z16
+	VPADDW     Z18, Z16, Z16
+	VPSRAW     $0x0f, Z15, Z15
+	VXORPS     Z15, Z16, Z15
+	VPSRAW     $0x01, Z12, Z12
+	VPADDW     Z2, Z12, Z12
+	VPMULHRSW  (CX), Z12, Z12
+	VPADDSW    Z12, Z8, Z8
+	VMOVUPS    Z8, (CX)
+	VPSRAW     $0x01, Z13, Z12
+	VPADDW     Z2, Z12, Z12
+	VPMULHRSW  64(CX), Z12, Z12
+	VPADDSW    Z12, Z9, Z9
+	VMOVUPS    Z9, 64(CX)
+	VPSRAW     $0x01, Z14, Z12
+	VPADDW     Z2, Z12, Z12
+	VPMULHRSW  128(CX), Z12, Z12
+	VPADDSW    Z12, Z10, Z10
+	VMOVUPS    Z10, 128(CX)
+	VPSRAW     $0x01, Z15, Z12
+	VPADDW     Z2, Z12, Z12
+	VPMULHRSW  192(CX), Z12, Z12
+	VPADDSW    Z12, Z11, Z11
+	VMOVUPS    Z11, 192(CX)
+	PREFETCHT0 512(BX)
+	VMOVUPS    (R11)(R10*2), Z12
+	VPADDSW    (R12)(R10*2), Z12, Z12
+	VPABSW     Z12, Z13
+	VPMINUW    Z6, Z13, Z13
+	VPMULHRSW  Z7, Z13, Z14
+	VPERMW     Z0, Z14, Z15
+	VPERMW     Z1, Z14, Z14
+	VPSLLW     $0x07, Z13, Z13
+	VPMULHRSW  Z14, Z13, Z13
+	VPADDW     Z15, Z13, Z13
+	VPSRAW     $0x0f, Z12, Z12
+	VXORPS     Z12, Z13, Z12
+	PREFETCHT0 576(BX)
+	VMOVUPS    64(R11)(R10*2), Z13
+	VPADDSW    64(R12)(R10*2), Z13, Z13
+	VPABSW     Z13, Z14
+	VPMINUW    Z6, Z14, Z14
+	VPMULHRSW  Z7, Z14, Z15
+	VPERMW     Z0, Z15, Z16
+	VPERMW     Z1, Z15, Z15
+	VPSLLW     $0x07, Z14, Z14
+	VPMULHRSW  Z15, Z14, Z14
+	VPADDW     Z16, Z14, Z14
+	VPSRAW     $0x0f, Z13, Z13
+	VXORPS     Z13, Z14, Z13
+	PREFETCHT0 640(BX)
+	VMOVUPS    128(R11)(R10*2), Z14
+	VPADDSW    128(R12)(R10*2), Z14, Z14
+	VPABSW     Z14, Z15
+	VPMINUW    Z6, Z15, Z15
+	VPMULHRSW  Z7, Z15, Z16
+	VPERMW     Z0, Z16, Z17
+	VPERMW     Z1, Z16, Z16
+	VPSLLW     $0x07, Z15, Z15
+	VPMULHRSW  Z16, Z15, Z15
+	VPADDW     Z17, Z15, Z15
+	VPSRAW     $0x0f, Z14, Z14
+	VXORPS     Z14, Z15, Z14
+	PREFETCHT0 704(BX)
+	VMOVUPS    192(R11)(R10*2), Z15
+	VPADDSW    192(R12)(R10*2), Z15, Z15
+	VPABSW     Z15, Z16
+	VPMINUW    Z6, Z16, Z16
+	VPMULHRSW  Z7, Z16, Z17
+	VPERMW     Z0, Z17, Z18
+	VPERMW     Z1, Z17, Z17
+	VPSLLW     $0x07, Z16, Z16
+	VPMULHRSW  Z17, Z16, Z16
+	VPADDW     Z18, Z16, Z16
+	VPSRAW     $0x0f, Z15, Z15
+	VXORPS     Z15, Z16, Z15
+	VPSRAW     $0x01, Z12, Z12
+	VPADDW     Z2, Z12, Z12
+	VPABSW     Z8, Z16
+	VPMINUW    Z6, Z16, Z16
+	VPMULHRSW  Z7, Z16, Z17
+	VPERMW     Z0, Z17, Z18
+	VPERMW     Z1, Z17, Z17
+	VPSLLW     $0x07, Z16, Z16
+	VPMULHRSW  Z17, Z16, Z16
+	VPADDW     Z18, Z16, Z16
+	VPSRAW     $0x0f, Z8, Z8
+	VXORPS     Z8, Z16, Z8
+	VPMULHRSW  Z12, Z8, Z8
+	VPMULHRSW  Z3, Z8, Z12
+	VMOVUPS    Z12, (SI)
+	VPMULHRSW  Z4, Z8, Z8
+	VPADDW     Z5, Z8, Z8
+	VPMOVUSWB  Z8, Y8
+	VMOVUPS    Y8, (R9)
+	VMOVUPS    Y8, (DI)
+	VPSRAW     $0x01, Z13, Z8
+	VPADDW     Z2, Z8, Z8
+	VPABSW     Z9, Z12
+	VPMINUW    Z6, Z12, Z12
+	VPMULHRSW  Z7, Z12, Z13
+	VPERMW     Z0, Z13, Z16
+	VPERMW     Z1, Z13, Z13
+	VPSLLW     $0x07, Z12, Z12
+	VPMULHRSW  Z13, Z12, Z12
+	VPADDW     Z16, Z12, Z12
+	VPSRAW     $0x0f, Z9, Z9
+	VXORPS     Z9, Z12, Z9
+	VPMULHRSW  Z8, Z9, Z8
+	VPMULHRSW  Z3, Z8, Z9
+	VMOVUPS    Z9, 64(SI)
+	VPMULHRSW  Z4, Z8, Z8
+	VPADDW     Z5, Z8, Z8
+	VPMOVUSWB  Z8, Y8
+	VMOVUPS    Y8, 32(R9)
+	VMOVUPS    Y8, 32(DI)
+	VPSRAW     $0x01, Z14, Z8
+	VPADDW     Z2, Z8, Z8
+	VPABSW     Z10, Z9
+	VPMINUW    Z6, Z9, Z9
+	VPMULHRSW  Z7, Z9, Z12
+	VPERMW     Z0, Z12, Z13
+	VPERMW     Z1, Z12, Z12
+	VPSLLW     $0x07, Z9, Z9
+	VPMULHRSW  Z12, Z9, Z9
+	VPADDW     Z13, Z9, Z9
+	VPSRAW     $0x0f, Z10, Z10
+	VXORPS     Z10, Z9, Z9
+	VPMULHRSW  Z8, Z9, Z8
+	VPMULHRSW  Z3, Z8, Z9
+	VMOVUPS    Z9, 128(SI)
+	VPMULHRSW  Z4, Z8, Z8
+	VPADDW     Z5, Z8, Z8
+	VPMOVUSWB  Z8, Y8
+	VMOVUPS    Y8, 64(R9)
+	VMOVUPS    Y8, 64(DI)
+	VPSRAW     $0x01, Z15, Z8
+	VPADDW     Z2, Z8, Z8
+	VPABSW     Z11, Z9
+	VPMINUW    Z6, Z9, Z9
+	VPMULHRSW  Z7, Z9, Z10
+	VPERMW     Z0, Z10, Z12
+	VPERMW     Z1, Z10, Z10
+	VPSLLW     $0x07, Z9, Z9
+	VPMULHRSW  Z10, Z9, Z9
+	VPADDW     Z12, Z9, Z9
+	VPSRAW     $0x0f, Z11, Z10
+	VXORPS     Z10, Z9, Z9
+	VPMULHRSW  Z8, Z9, Z8
+	VPMULHRSW  Z3, Z8, Z9
+	VMOVUPS    Z9, 192(SI)
+	VPMULHRSW  Z4, Z8, Z8
+	VPADDW     Z5, Z8, Z8
+	VPMOVUSWB  Z8, Y8
+	VMOVUPS    Y8, 96(R9)
+	VMOVUPS    Y8, 96(DI)
+	ADDQ       $0x00000100, SI
+	ADDQ       $0x00000100, CX
+	ADDQ       $0x00000080, R9
+	ADDQ       $0x00000080, DI
+	ADDQ       $0x00000500, BX
+	ADDQ       $0x00000100, R11
+	ADDQ       $0x00000100, R8
+	ADDQ       $0x00000100, R12
+	ADDQ       $0x00000100, DX
+	SUBQ       $0x00000080, AX
+	CMPQ       AX, $0x00000080
+	JGE        l129
+
+l130:
+	CMPQ AX, $0x00000040
+	JL   l132
+
+l131:
+	PREFETCHT0 512(BX)
+	VMOVUPS    (R8)(R10*1), Z8
+	VPADDSW    (DX)(R10*1), Z8, Z8
+	VPABSW     Z8, Z9
+	VPMINUW    Z6, Z9, Z9
+	VPMULHRSW  Z7, Z9, Z10
+	VPERMW     Z0, Z10, Z11
+	VPERMW     Z1, Z10, Z10
+	VPSLLW     $0x07, Z9, Z9
+	VPMULHRSW  Z10, Z9, Z9
+	VPADDW     Z11, Z9, Z9
+	VPSRAW     $0x0f, Z8, Z8
+	VXORPS     Z8, Z9, Z8
+	PREFETCHT0 576(BX)
+	VMOVUPS    64(R8)(R10*1), Z9
+	VPADDSW    64(DX)(R10*1), Z9, Z9
+	VPABSW     Z9, Z10
+	VPMINUW    Z6, Z10, Z10
+	VPMULHRSW  Z7, Z10, Z11
+	VPERMW     Z0, Z11, Z12
+	VPERMW     Z1, Z11, Z11
+	VPSLLW     $0x07, Z10, Z10
+	VPMULHRSW  Z11, Z10, Z10
+	VPADDW     Z12, Z10, Z10
+	VPSRAW     $0x0f, Z9, Z9
+	VXORPS     Z9, Z10, Z9
+	PREFETCHT0 (BX)
+	VMOVUPS    (R11), Z10
+	VPADDSW    (R12), Z10, Z10
+	VPABSW     Z10, Z11
+	VPMINUW    Z6, Z11, Z11
+	VPMULHRSW  Z7, Z11, Z12
+	VPERMW     Z0, Z12, Z13
+	VPERMW     Z1, Z12, Z12
+	VPSLLW     $0x07, Z11, Z11
+	VPMULHRSW  Z12, Z11, Z11
+	VPADDW     Z13, Z11, Z11
+	VPSRAW     $0x0f, Z10, Z10
+	VXORPS     Z10, Z11, Z10
+	PREFETCHT0 64(BX)
+	VMOVUPS    64(R11), Z11
+	VPADDSW    64(R12), Z11, Z11
+	VPABSW     Z11, Z12
+	VPMINUW    Z6, Z12, Z12
+	VPMULHRSW  Z7, Z12, Z13
+	VPERMW     Z0, Z13, Z14
+	VPERMW     Z1, Z13, Z13
+	VPSLLW     $0x07, Z12, Z12
+	VPMULHRSW  Z13, Z12, Z12
+	VPADDW     Z14, Z12, Z12
+	VPSRAW     $0x0f, Z11, Z11
+	VXORPS     Z11, Z12, Z11
+	VPSRAW     $0x01, Z8, Z8
+	VPADDW     Z2, Z8, Z8
+	VPMULHRSW  (CX)(R10*1), Z8, Z8
+	VMOVUPS    Z8, (CX)(R10*1)
+	VPABSW     Z8, Z12
+	VPMINUW    Z6, Z12, Z12
+	VPMULHRSW  Z7, Z12, Z13
+	VPERMW     Z0, Z13, Z14
+	VPERMW     Z1, Z13, Z13
+	VPSLLW     $0x07, Z12, Z12
+	VPMULHRSW  Z13, Z12, Z12
+	VPADDW     Z14, Z12, Z12
+	VPSRAW     $0x0f, Z8, Z8
+	VXORPS     Z8, Z12, Z8
+	VPSRAW     $0x01, Z9, Z9
+	VPADDW     Z2, Z9, Z9
+	VPMULHRSW  64(CX)(R10*1), Z9, Z9
+	VMOVUPS    Z9, 64(CX)(R10*1)
+	VPABSW     Z9, Z12
+	VPMINUW    Z6, Z12, Z12
+	VPMULHRSW  Z7, Z12, Z13
+	VPERMW     Z0, Z13, Z14
+	VPERMW     Z1, Z13, Z13
+	VPSLLW     $0x07, Z12, Z12
+	VPMULHRSW  Z13, Z12, Z12
+	VPADDW     Z14, Z12, Z12
+	VPSRAW     $0x0f, Z9, Z9
+	VXORPS     Z9, Z12, Z9
+	PREFETCHT0 384(BX)
+	VMOVUPS    (R8), Z12
+	VPADDSW    (DX), Z12, Z12
+	VPABSW     Z12, Z13
+	VPMINUW    Z6, Z13, Z13
+	VPMULHRSW  Z7, Z13, Z14
+	VPERMW     Z0, Z14, Z15
+	VPERMW     Z1, Z14, Z14
+	VPSLLW     $0x07, Z13, Z13
+	VPMULHRSW  Z14, Z13, Z13
+	VPADDW     Z15, Z13, Z13
+	VPSRAW     $0x0f, Z12, Z12
+	VXORPS     Z12, Z13, Z12
+	PREFETCHT0 448(BX)
+	VMOVUPS    64(R8), Z13
+	VPADDSW    64(DX), Z13, Z13
+	VPABSW     Z13, Z14
+	VPMINUW    Z6, Z14, Z14
+	VPMULHRSW  Z7, Z14, Z15
+	VPERMW     Z0, Z15, Z16
+	VPERMW     Z1, Z15, Z15
+	VPSLLW     $0x07, Z14, Z14
+	VPMULHRSW  Z15, Z14, Z14
+	VPADDW     Z16, Z14, Z14
+	VPSRAW     $0x0f, Z13, Z13
+	VXORPS     Z13, Z14, Z13
+	VPMULHRSW  Z3, Z8, Z8
+	VPSRAW     $0x01, Z10, Z10
+	VPADDW     Z2, Z10, Z10
+	VPMULHRSW  Z10, Z12, Z10
+	VPMULHRSW  Z3, Z10, Z10
+	VPADDW     Z8, Z10, Z8
+	VPMULHRSW  Z3, Z9, Z9
+	VPSRAW     $0x01, Z11, Z10
+	VPADDW     Z2, Z10, Z10
+	VPMULHRSW  Z10, Z13, Z10
+	VPMULHRSW  Z3, Z10, Z10
+	VPADDW     Z9, Z10, Z9
+	PREFETCHT0 128(BX)
+	VMOVUPS    (R11)(R10*1), Z10
+	VPADDSW    (R12)(R10*1), Z10, Z10
+	VPABSW     Z10, Z11
+	VPMINUW    Z6, Z11, Z11
+	VPMULHRSW  Z7, Z11, Z12
+	VPERMW     Z0, Z12, Z13
+	VPERMW     Z1, Z12, Z12
+	VPSLLW     $0x07, Z11, Z11
+	VPMULHRSW  Z12, Z11, Z11
+	VPADDW     Z13, Z11, Z11
+	VPSRAW     $0x0f, Z10, Z10
+	VXORPS     Z10, Z11, Z10
+	PREFETCHT0 192(BX)
+	VMOVUPS    64(R11)(R10*1), Z11
+	VPADDSW    64(R12)(R10*1), Z11, Z11
+	VPABSW     Z11, Z12
+	VPMINUW    Z6, Z12, Z12
+	VPMULHRSW  Z7, Z12, Z13
+	VPERMW     Z0, Z13, Z14
+	VPERMW     Z1, Z13, Z13
+	VPSLLW     $0x07, Z12, Z12
+	VPMULHRSW  Z13, Z12, Z12
+	VPADDW     Z14, Z12, Z12
+	VPSRAW     $0x0f, Z11, Z11
+	VXORPS     Z11, Z12, Z11
+	VPSRAW     $0x01, Z10, Z10
+	VPADDW     Z2, Z10, Z10
+	VPMULHRSW  (CX), Z10, Z10
+	VPADDSW    Z10, Z8, Z8
+	VMOVUPS    Z8, (CX)
+	VPSRAW     $0x01, Z11, Z10
+	VPADDW     Z2, Z10, Z10
+	VPMULHRSW  64(CX), Z10, Z10
+	VPADDSW    Z10, Z9, Z9
+	VMOVUPS    Z9, 64(CX)
+	PREFETCHT0 256(BX)
+	VMOVUPS    (R11)(R10*2), Z10
+	VPADDSW    (R12)(R10*2), Z10, Z10
+	VPABSW     Z10, Z11
+	VPMINUW    Z6, Z11, Z11
+	VPMULHRSW  Z7, Z11, Z12
+	VPERMW     Z0, Z12, Z13
+	VPERMW     Z1, Z12, Z12
+	VPSLLW     $0x07, Z11, Z11
+	VPMULHRSW  Z12, Z11, Z11
+	VPADDW     Z13, Z11, Z11
+	VPSRAW     $0x0f, Z10, Z10
+	VXORPS     Z10, Z11, Z10
+	PREFETCHT0 320(BX)
+	VMOVUPS    64(R11)(R10*2), Z11
+	VPADDSW    64(R12)(R10*2), Z11, Z11
+	VPABSW     Z11, Z12
+	VPMINUW    Z6, Z12, Z12
+	VPMULHRSW  Z7, Z12, Z13
+	VPERMW     Z0, Z13, Z14
+	VPERMW     Z1, Z13, Z13
+	VPSLLW     $0x07, Z12, Z12
+	VPMULHRSW  Z13, Z12, Z12
+	VPADDW     Z14, Z12, Z12
+	VPSRAW     $0x0f, Z11, Z11
+	VXORPS     Z11, Z12, Z11
+	VPSRAW     $0x01, Z10, Z10
+	VPADDW     Z2, Z10, Z10
+	VPABSW     Z8, Z12
+	VPMINUW    Z6, Z12, Z12
+	VPMULHRSW  Z7, Z12, Z13
+	VPERMW     Z0, Z13, Z14
+	VPERMW     Z1, Z13, Z13
+	VPSLLW     $0x07, Z12, Z12
+	VPMULHRSW  Z13, Z12, Z12
+	VPADDW     Z14, Z12, Z12
+	VPSRAW     $0x0f, Z8, Z8
+	VXORPS     Z8, Z12, Z8
+	VPMULHRSW  Z10, Z8, Z8
+	VPMULHRSW  Z3, Z8, Z10
+	VMOVUPS    Z10, (SI)
+	VPMULHRSW  Z4, Z8, Z8
+	VPADDW     Z5, Z8, Z8
+	VPMOVUSWB  Z8, Y8
+	VMOVUPS    Y8, (R9)
+	VMOVUPS    Y8, (DI)
+	VPSRAW     $0x01, Z11, Z8
+	VPADDW     Z2, Z8, Z8
+	VPABSW     Z9, Z10
+	VPMINUW    Z6, Z10, Z10
+	VPMULHRSW  Z7, Z10, Z11
+	VPERMW     Z0, Z11, Z12
+	VPERMW     Z1, Z11, Z11
+	VPSLLW     $0x07, Z10, Z10
+	VPMULHRSW  Z11, Z10, Z10
+	VPADDW     Z12, Z10, Z10
+	VPSRAW     $0x0f, Z9, Z9
+	VXORPS     Z9, Z10, Z9
+	VPMULHRSW  Z8, Z9, Z8
+	VPMULHRSW  Z3, Z8, Z9
+	VMOVUPS    Z9, 64(SI)
+	VPMULHRSW  Z4, Z8, Z8
+	VPADDW     Z5, Z8, Z8
+	VPMOVUSWB  Z8, Y8
+	VMOVUPS    Y8, 32(R9)
+	VMOVUPS    Y8, 32(DI)
+	ADDQ       $0x00000080, SI
+	ADDQ       $0x00000080, CX
+	ADDQ       $0x00000040, R9
+	ADDQ       $0x00000040, DI
+	ADDQ       $0x00000280, BX
+	ADDQ       $0x00000080, R11
+	ADDQ       $0x00000080, R8
+	ADDQ       $0x00000080, R12
+	ADDQ       $0x00000080, DX
+	SUBQ       $0x00000040, AX
+	CMPQ       AX, $0x00000040
+	JGE        l131
+
+l132:
+	CMPQ AX, $0x00000020
+	JL   l134
+
+l133:
+	PREFETCHT0 256(BX)
+	VMOVUPS    (R8)(R10*1), Z8
+	VPADDSW    (DX)(R10*1), Z8, Z8
+	VPABSW     Z8, Z9
+	VPMINUW    Z6, Z9, Z9
+	VPMULHRSW  Z7, Z9, Z10
+	VPERMW     Z0, Z10, Z11
+	VPERMW     Z1, Z10, Z10
+	VPSLLW     $0x07, Z9, Z9
+	VPMULHRSW  Z10, Z9, Z9
+	VPADDW     Z11, Z9, Z9
+	VPSRAW     $0x0f, Z8, Z8
+	VXORPS     Z8, Z9, Z8
+	PREFETCHT0 (BX)
+	VMOVUPS    (R11), Z9
+	VPADDSW    (R12), Z9, Z9
 	VPABSW     Z9, Z10
 	VPMINUW    Z6, Z10, Z10
 	VPMULHRSW  Z7, Z10, Z11
@@ -4533,10 +4647,21 @@ l131:
 	VXORPS     Z9, Z10, Z9
 	VPSRAW     $0x01, Z8, Z8
 	VPADDW     Z2, Z8, Z8
-	VPMULHRSW  (DX)(DI*1), Z8, Z8
-	VMOVUPS    Z8, (DX)(DI*1)
+	VPMULHRSW  (CX)(R10*1), Z8, Z8
+	VMOVUPS    Z8, (CX)(R10*1)
+	VPABSW     Z8, Z10
+	VPMINUW    Z6, Z10, Z10
+	VPMULHRSW  Z7, Z10, Z11
+	VPERMW     Z0, Z11, Z12
+	VPERMW     Z1, Z11, Z11
+	VPSLLW     $0x07, Z10, Z10
+	VPMULHRSW  Z11, Z10, Z10
+	VPADDW     Z12, Z10, Z10
+	VPSRAW     $0x0f, Z8, Z8
+	VXORPS     Z8, Z10, Z8
+	PREFETCHT0 192(BX)
 	VMOVUPS    (R8), Z10
-	VPADDSW    (R10), Z10, Z10
+	VPADDSW    (DX), Z10, Z10
 	VPABSW     Z10, Z11
 	VPMINUW    Z6, Z11, Z11
 	VPMULHRSW  Z7, Z11, Z12
@@ -4547,41 +4672,15 @@ l131:
 	VPADDW     Z13, Z11, Z11
 	VPSRAW     $0x0f, Z10, Z10
 	VXORPS     Z10, Z11, Z10
-	VMOVUPS    (R9)(DI*1), Z11
-	VPADDSW    (R11)(DI*1), Z11, Z11
-	VPABSW     Z11, Z12
-	VPMINUW    Z6, Z12, Z12
-	VPMULHRSW  Z7, Z12, Z13
-	VPERMW     Z0, Z13, Z14
-	VPERMW     Z1, Z13, Z13
-	VPSLLW     $0x07, Z12, Z12
-	VPMULHRSW  Z13, Z12, Z12
-	VPADDW     Z14, Z12, Z12
-	VPSRAW     $0x0f, Z11, Z11
-	VXORPS     Z11, Z12, Z11
+	VPMULHRSW  Z3, Z8, Z8
 	VPSRAW     $0x01, Z9, Z9
 	VPADDW     Z2, Z9, Z9
 	VPMULHRSW  Z9, Z10, Z9
 	VPMULHRSW  Z3, Z9, Z9
-	VPABSW     Z8, Z10
-	VPMINUW    Z6, Z10, Z10
-	VPMULHRSW  Z7, Z10, Z12
-	VPERMW     Z0, Z12, Z13
-	VPERMW     Z1, Z12, Z12
-	VPSLLW     $0x07, Z10, Z10
-	VPMULHRSW  Z12, Z10, Z10
-	VPADDW     Z13, Z10, Z10
-	VPSRAW     $0x0f, Z8, Z8
-	VXORPS     Z8, Z10, Z8
-	VPSRAW     $0x01, Z11, Z10
-	VPADDW     Z2, Z10, Z10
-	VPMULHRSW  (DX), Z10, Z10
-	VPMULHRSW  Z3, Z8, Z8
-	VPADDW     Z9, Z8, Z8
-	VPADDSW    Z10, Z8, Z8
-	VMOVUPS    Z8, (DX)
-	VMOVUPS    (R9)(DI*2), Z9
-	VPADDSW    (R11)(DI*2), Z9, Z9
+	VPADDW     Z8, Z9, Z8
+	PREFETCHT0 64(BX)
+	VMOVUPS    (R11)(R10*1), Z9
+	VPADDSW    (R12)(R10*1), Z9, Z9
 	VPABSW     Z9, Z10
 	VPMINUW    Z6, Z10, Z10
 	VPMULHRSW  Z7, Z10, Z11
@@ -4592,6 +4691,26 @@ l131:
 	VPADDW     Z12, Z10, Z10
 	VPSRAW     $0x0f, Z9, Z9
 	VXORPS     Z9, Z10, Z9
+	VPSRAW     $0x01, Z9, Z9
+	VPADDW     Z2, Z9, Z9
+	VPMULHRSW  (CX), Z9, Z9
+	VPADDSW    Z9, Z8, Z8
+	VMOVUPS    Z8, (CX)
+	PREFETCHT0 128(BX)
+	VMOVUPS    (R11)(R10*2), Z9
+	VPADDSW    (R12)(R10*2), Z9, Z9
+	VPABSW     Z9, Z10
+	VPMINUW    Z6, Z10, Z10
+	VPMULHRSW  Z7, Z10, Z11
+	VPERMW     Z0, Z11, Z12
+	VPERMW     Z1, Z11, Z11
+	VPSLLW     $0x07, Z10, Z10
+	VPMULHRSW  Z11, Z10, Z10
+	VPADDW     Z12, Z10, Z10
+	VPSRAW     $0x0f, Z9, Z9
+	VXORPS     Z9, Z10, Z9
+	VPSRAW     $0x01, Z9, Z9
+	VPADDW     Z2, Z9, Z9
 	VPABSW     Z8, Z10
 	VPMINUW    Z6, Z10, Z10
 	VPMULHRSW  Z7, Z10, Z11
@@ -4602,27 +4721,32 @@ l131:
 	VPADDW     Z12, Z10, Z10
 	VPSRAW     $0x0f, Z8, Z8
 	VXORPS     Z8, Z10, Z8
-	VPSRAW     $0x01, Z9, Z9
-	VPADDW     Z2, Z9, Z9
 	VPMULHRSW  Z9, Z8, Z8
 	VPMULHRSW  Z3, Z8, Z9
-	VMOVUPS    Z9, (CX)
+	VMOVUPS    Z9, (SI)
 	VPMULHRSW  Z4, Z8, Z8
 	VPADDW     Z5, Z8, Z8
-	VPMOVUSWB  Z8, (AX)
+	VPMOVUSWB  Z8, Y8
+	VMOVUPS    Y8, (R9)
+	VMOVUPS    Y8, (DI)
+	ADDQ       $0x00000040, SI
 	ADDQ       $0x00000040, CX
-	ADDQ       $0x00000040, DX
-	ADDQ       $0x00000020, AX
+	ADDQ       $0x00000020, R9
+	ADDQ       $0x00000020, DI
 	ADDQ       $0x00000140, BX
-	ADDQ       $0x00000040, R9
-	ADDQ       $0x00000040, R8
 	ADDQ       $0x00000040, R11
-	ADDQ       $0x00000040, R10
-	SUBQ       $0x00000020, SI
-	CMPQ       SI, $0x00000020
-	JGE        l131
+	ADDQ       $0x00000040, R8
+	ADDQ       $0x00000040, R12
+	ADDQ       $0x00000040, DX
+	SUBQ       $0x00000020, AX
+	CMPQ       AX, $0x00000020
+	JGE        l133
 
-l132:
+l134:
+	INCQ (SP)
+	MOVQ tokens_len+16(FP), AX
+	CMPQ (SP), AX
+	JL   l128
 	VZEROUPPER
 	RET
 
@@ -4639,9 +4763,9 @@ TEXT ·squashAVX512(SB), NOSPLIT, $0-48
 	MOVQ    src_base+24(FP), CX
 	MOVQ    src_len+32(FP), DX
 	CMPQ    DX, $0x00000020
-	JL      l134
+	JL      l136
 
-l133:
+l135:
 	VMOVUPS   (CX), Z6
 	VPABSW    Z6, Z7
 	VPMINUW   Z4, Z7, Z7
@@ -4655,14 +4779,15 @@ l133:
 	VXORPS    Z6, Z7, Z6
 	VPMULHRSW Z2, Z6, Z6
 	VPADDW    Z3, Z6, Z6
-	VPMOVUSWB Z6, (AX)
+	VPMOVUSWB Z6, Y6
+	VMOVUPS   Y6, (AX)
 	ADDQ      $0x00000040, CX
 	ADDQ      $0x00000020, AX
 	SUBQ      $0x00000020, DX
 	CMPQ      DX, $0x00000020
-	JGE       l133
+	JGE       l135
 
-l134:
+l136:
 	VZEROUPPER
 	RET
 
@@ -4673,20 +4798,21 @@ TEXT ·rectifyAVX512(SB), NOSPLIT, $0-48
 	MOVQ src_base+24(FP), CX
 	MOVQ src_len+32(FP), DX
 	CMPQ DX, $0x00000020
-	JL   l136
+	JL   l138
 
-l135:
+l137:
 	VMOVUPS   (CX), Z0
 	VPMAXSW   x00000000<>+0(SB), Z0, Z0
 	VPMULHRSW x02000200<>+0(SB), Z0, Z0
-	VPMOVUSWB Z0, (AX)
+	VPMOVUSWB Z0, Y0
+	VMOVUPS   Y0, (AX)
 	ADDQ      $0x00000040, CX
 	ADDQ      $0x00000020, AX
 	SUBQ      $0x00000020, DX
 	CMPQ      DX, $0x00000020
-	JGE       l135
+	JGE       l137
 
-l136:
+l138:
 	VZEROUPPER
 	RET
 
@@ -4700,9 +4826,9 @@ TEXT ·addScaledAVX512(SB), NOSPLIT, $0-50
 	VPBROADCASTW X0, Z0
 	MOVQ         dst_len+8(FP), DX
 	CMPQ         DX, $0x00000020
-	JL           l138
+	JL           l140
 
-l137:
+l139:
 	VPMULHRSW (CX), Z0, Z1
 	VPADDSW   (AX), Z1, Z1
 	VMOVUPS   Z1, (AX)
@@ -4710,9 +4836,9 @@ l137:
 	ADDQ      $0x00000040, CX
 	SUBQ      $0x00000020, DX
 	CMPQ      DX, $0x00000020
-	JGE       l137
+	JGE       l139
 
-l138:
+l140:
 	VZEROUPPER
 	RET
 
@@ -4726,9 +4852,9 @@ TEXT ·sumScaledAVX512(SB), NOSPLIT, $0-58
 	MOVQ         dst_len+8(FP), CX
 	XORQ         DX, DX
 	CMPQ         CX, $0x00000080
-	JL           l140
+	JL           l142
 
-l139:
+l141:
 	VMOVUPS x00000000<>+0(SB), Z1
 	VMOVUPS x00000000<>+0(SB), Z2
 	VMOVUPS x00000000<>+0(SB), Z3
@@ -4738,9 +4864,9 @@ l139:
 	ADDQ    DX, SI
 	MOVQ    rows_len+32(FP), DI
 	CMPQ    DI, $0x00000001
-	JL      l142
+	JL      l144
 
-l141:
+l143:
 	MOVQ      (BX), R8
 	VPMULHRSW (R8)(SI*2), Z0, Z5
 	VPADDSW   Z5, Z1, Z1
@@ -4753,9 +4879,9 @@ l141:
 	ADDQ      $0x00000018, BX
 	SUBQ      $0x00000001, DI
 	CMPQ      DI, $0x00000001
-	JGE       l141
+	JGE       l143
 
-l142:
+l144:
 	VMOVUPS Z1, (AX)(DX*2)
 	VMOVUPS Z2, 64(AX)(DX*2)
 	VMOVUPS Z3, 128(AX)(DX*2)
@@ -4763,13 +4889,13 @@ l142:
 	ADDQ    $0x00000080, DX
 	SUBQ    $0x00000080, CX
 	CMPQ    CX, $0x00000080
-	JGE     l139
+	JGE     l141
 
-l140:
+l142:
 	CMPQ CX, $0x00000060
-	JL   l144
+	JL   l146
 
-l143:
+l145:
 	VMOVUPS x00000000<>+0(SB), Z1
 	VMOVUPS x00000000<>+0(SB), Z2
 	VMOVUPS x00000000<>+0(SB), Z3
@@ -4778,9 +4904,9 @@ l143:
 	ADDQ    DX, SI
 	MOVQ    rows_len+32(FP), DI
 	CMPQ    DI, $0x00000001
-	JL      l146
+	JL      l148
 
-l145:
+l147:
 	MOVQ      (BX), R8
 	VPMULHRSW (R8)(SI*2), Z0, Z4
 	VPADDSW   Z4, Z1, Z1
@@ -4791,22 +4917,22 @@ l145:
 	ADDQ      $0x00000018, BX
 	SUBQ      $0x00000001, DI
 	CMPQ      DI, $0x00000001
-	JGE       l145
+	JGE       l147
 
-l146:
+l148:
 	VMOVUPS Z1, (AX)(DX*2)
 	VMOVUPS Z2, 64(AX)(DX*2)
 	VMOVUPS Z3, 128(AX)(DX*2)
 	ADDQ    $0x00000060, DX
 	SUBQ    $0x00000060, CX
 	CMPQ    CX, $0x00000060
-	JGE     l143
+	JGE     l145
 
-l144:
+l146:
 	CMPQ CX, $0x00000040
-	JL   l148
+	JL   l150
 
-l147:
+l149:
 	VMOVUPS x00000000<>+0(SB), Z1
 	VMOVUPS x00000000<>+0(SB), Z2
 	MOVQ    rows_base+24(FP), BX
@@ -4814,9 +4940,9 @@ l147:
 	ADDQ    DX, SI
 	MOVQ    rows_len+32(FP), DI
 	CMPQ    DI, $0x00000001
-	JL      l150
+	JL      l152
 
-l149:
+l151:
 	MOVQ      (BX), R8
 	VPMULHRSW (R8)(SI*2), Z0, Z3
 	VPADDSW   Z3, Z1, Z1
@@ -4825,46 +4951,46 @@ l149:
 	ADDQ      $0x00000018, BX
 	SUBQ      $0x00000001, DI
 	CMPQ      DI, $0x00000001
-	JGE       l149
+	JGE       l151
 
-l150:
+l152:
 	VMOVUPS Z1, (AX)(DX*2)
 	VMOVUPS Z2, 64(AX)(DX*2)
 	ADDQ    $0x00000040, DX
 	SUBQ    $0x00000040, CX
 	CMPQ    CX, $0x00000040
-	JGE     l147
+	JGE     l149
 
-l148:
+l150:
 	CMPQ CX, $0x00000020
-	JL   l152
+	JL   l154
 
-l151:
+l153:
 	VMOVUPS x00000000<>+0(SB), Z1
 	MOVQ    rows_base+24(FP), BX
 	MOVQ    from+48(FP), SI
 	ADDQ    DX, SI
 	MOVQ    rows_len+32(FP), DI
 	CMPQ    DI, $0x00000001
-	JL      l154
+	JL      l156
 
-l153:
+l155:
 	MOVQ      (BX), R8
 	VPMULHRSW (R8)(SI*2), Z0, Z2
 	VPADDSW   Z2, Z1, Z1
 	ADDQ      $0x00000018, BX
 	SUBQ      $0x00000001, DI
 	CMPQ      DI, $0x00000001
-	JGE       l153
+	JGE       l155
 
-l154:
+l156:
 	VMOVUPS Z1, (AX)(DX*2)
 	ADDQ    $0x00000020, DX
 	SUBQ    $0x00000020, CX
 	CMPQ    CX, $0x00000020
-	JGE     l151
+	JGE     l153
 
-l152:
+l154:
 	VZEROUPPER
 	RET
 
@@ -4876,9 +5002,9 @@ TEXT ·addRowsAVX512(SB), NOSPLIT, $0-72
 	MOVQ dst_len+8(FP), DX
 	XORQ BX, BX
 	CMPQ DX, $0x00000080
-	JL   l156
+	JL   l158
 
-l155:
+l157:
 	VMOVUPS x00000000<>+0(SB), Z0
 	VMOVUPS x00000000<>+0(SB), Z1
 	VMOVUPS x00000000<>+0(SB), Z2
@@ -4888,9 +5014,9 @@ l155:
 	ADDQ    BX, SI
 	MOVQ    indexes_len+56(FP), R8
 	CMPQ    R8, $0x00000001
-	JL      l158
+	JL      l160
 
-l157:
+l159:
 	MOVLQSX   (DI), R9
 	IMULQ     AX, R9
 	VPMOVSXBW (SI)(R9*1), Z4
@@ -4904,9 +5030,9 @@ l157:
 	ADDQ      $0x00000004, DI
 	SUBQ      $0x00000001, R8
 	CMPQ      R8, $0x00000001
-	JGE       l157
+	JGE       l159
 
-l158:
+l160:
 	VPMAXSW xfc00fc00<>+0(SB), Z0, Z0
 	VPMINSW x03ff03ff<>+0(SB), Z0, Z0
 	VPSLLW  $0x05, Z0, Z0
@@ -4930,13 +5056,13 @@ l158:
 	ADDQ    $0x00000080, BX
 	SUBQ    $0x00000080, DX
 	CMPQ    DX, $0x00000080
-	JGE     l155
+	JGE     l157
 
-l156:
+l158:
 	CMPQ DX, $0x00000060
-	JL   l160
+	JL   l162
 
-l159:
+l161:
 	VMOVUPS x00000000<>+0(SB), Z0
 	VMOVUPS x00000000<>+0(SB), Z1
 	VMOVUPS x00000000<>+0(SB), Z2
@@ -4945,9 +5071,9 @@ l159:
 	ADDQ    BX, SI
 	MOVQ    indexes_len+56(FP), R8
 	CMPQ    R8, $0x00000001
-	JL      l162
+	JL      l164
 
-l161:
+l163:
 	MOVLQSX   (DI), R9
 	IMULQ     AX, R9
 	VPMOVSXBW (SI)(R9*1), Z3
@@ -4959,9 +5085,9 @@ l161:
 	ADDQ      $0x00000004, DI
 	SUBQ      $0x00000001, R8
 	CMPQ      R8, $0x00000001
-	JGE       l161
+	JGE       l163
 
-l162:
+l164:
 	VPMAXSW xfc00fc00<>+0(SB), Z0, Z0
 	VPMINSW x03ff03ff<>+0(SB), Z0, Z0
 	VPSLLW  $0x05, Z0, Z0
@@ -4980,13 +5106,13 @@ l162:
 	ADDQ    $0x00000060, BX
 	SUBQ    $0x00000060, DX
 	CMPQ    DX, $0x00000060
-	JGE     l159
+	JGE     l161
 
-l160:
+l162:
 	CMPQ DX, $0x00000040
-	JL   l164
+	JL   l166
 
-l163:
+l165:
 	VMOVUPS x00000000<>+0(SB), Z0
 	VMOVUPS x00000000<>+0(SB), Z1
 	MOVQ    table_base+24(FP), SI
@@ -4994,9 +5120,9 @@ l163:
 	ADDQ    BX, SI
 	MOVQ    indexes_len+56(FP), R8
 	CMPQ    R8, $0x00000001
-	JL      l166
+	JL      l168
 
-l165:
+l167:
 	MOVLQSX   (DI), R9
 	IMULQ     AX, R9
 	VPMOVSXBW (SI)(R9*1), Z2
@@ -5006,9 +5132,9 @@ l165:
 	ADDQ      $0x00000004, DI
 	SUBQ      $0x00000001, R8
 	CMPQ      R8, $0x00000001
-	JGE       l165
+	JGE       l167
 
-l166:
+l168:
 	VPMAXSW xfc00fc00<>+0(SB), Z0, Z0
 	VPMINSW x03ff03ff<>+0(SB), Z0, Z0
 	VPSLLW  $0x05, Z0, Z0
@@ -5022,22 +5148,22 @@ l166:
 	ADDQ    $0x00000040, BX
 	SUBQ    $0x00000040, DX
 	CMPQ    DX, $0x00000040
-	JGE     l163
+	JGE     l165
 
-l164:
+l166:
 	CMPQ DX, $0x00000020
-	JL   l168
+	JL   l170
 
-l167:
+l169:
 	VMOVUPS x00000000<>+0(SB), Z0
 	MOVQ    table_base+24(FP), SI
 	MOVQ    indexes_base+48(FP), DI
 	ADDQ    BX, SI
 	MOVQ    indexes_len+56(FP), R8
 	CMPQ    R8, $0x00000001
-	JL      l170
+	JL      l172
 
-l169:
+l171:
 	MOVLQSX   (DI), R9
 	IMULQ     AX, R9
 	VPMOVSXBW (SI)(R9*1), Z1
@@ -5045,9 +5171,9 @@ l169:
 	ADDQ      $0x00000004, DI
 	SUBQ      $0x00000001, R8
 	CMPQ      R8, $0x00000001
-	JGE       l169
+	JGE       l171
 
-l170:
+l172:
 	VPMAXSW xfc00fc00<>+0(SB), Z0, Z0
 	VPMINSW x03ff03ff<>+0(SB), Z0, Z0
 	VPSLLW  $0x05, Z0, Z0
@@ -5056,9 +5182,9 @@ l170:
 	ADDQ    $0x00000020, BX
 	SUBQ    $0x00000020, DX
 	CMPQ    DX, $0x00000020
-	JGE     l167
+	JGE     l169
 
-l168:
+l170:
 	VZEROUPPER
 	RET
 
@@ -5075,9 +5201,9 @@ TEXT ·gemmPanelAVX512(SB), NOSPLIT, $0-112
 	SHLQ $0x02, BX
 	SHLQ $0x02, SI
 	CMPQ DI, $0x00000006
-	JL   l172
+	JL   l174
 
-l171:
+l173:
 	VMOVUPS x00000000<>+0(SB), Z0
 	VMOVUPS x00000000<>+0(SB), Z1
 	VMOVUPS x00000000<>+0(SB), Z2
@@ -5096,9 +5222,9 @@ l171:
 	MOVQ    panel_base+88(FP), R10
 	MOVQ    depth+80(FP), R11
 	CMPQ    R11, $0x00000001
-	JL      l174
+	JL      l176
 
-l173:
+l175:
 	VMOVUPS      (R10), Z12
 	VMOVUPS      64(R10), Z13
 	VBROADCASTSS (R8), Z14
@@ -5124,9 +5250,9 @@ l173:
 	ADDQ         $0x00000080, R10
 	SUBQ         $0x00000001, R11
 	CMPQ         R11, $0x00000001
-	JGE          l173
+	JGE          l175
 
-l174:
+l176:
 	VADDPS  (AX), Z0, Z0
 	VMOVUPS Z0, (AX)
 	VADDPS  64(AX), Z1, Z0
@@ -5165,13 +5291,13 @@ l174:
 	ADDQ    BX, CX
 	SUBQ    $0x00000006, DI
 	CMPQ    DI, $0x00000006
-	JGE     l171
+	JGE     l173
 
-l172:
+l174:
 	CMPQ DI, $0x00000004
-	JL   l176
+	JL   l178
 
-l175:
+l177:
 	VMOVUPS x00000000<>+0(SB), Z0
 	VMOVUPS x00000000<>+0(SB), Z1
 	VMOVUPS x00000000<>+0(SB), Z2
@@ -5186,9 +5312,9 @@ l175:
 	MOVQ    panel_base+88(FP), R10
 	MOVQ    depth+80(FP), R11
 	CMPQ    R11, $0x00000001
-	JL      l178
+	JL      l180
 
-l177:
+l179:
 	VMOVUPS      (R10), Z8
 	VMOVUPS      64(R10), Z9
 	VBROADCASTSS (R8), Z10
@@ -5208,9 +5334,9 @@ l177:
 	ADDQ         $0x00000080, R10
 	SUBQ         $0x00000001, R11
 	CMPQ         R11, $0x00000001
-	JGE          l177
+	JGE          l179
 
-l178:
+l180:
 	VADDPS  (AX), Z0, Z0
 	VMOVUPS Z0, (AX)
 	VADDPS  64(AX), Z1, Z0
@@ -5237,13 +5363,13 @@ l178:
 	ADDQ    BX, CX
 	SUBQ    $0x00000004, DI
 	CMPQ    DI, $0x00000004
-	JGE     l175
+	JGE     l177
 
-l176:
+l178:
 	CMPQ DI, $0x00000002
-	JL   l180
+	JL   l182
 
-l179:
+l181:
 	VMOVUPS x00000000<>+0(SB), Z0
 	VMOVUPS x00000000<>+0(SB), Z1
 	VMOVUPS x00000000<>+0(SB), Z2
@@ -5252,9 +5378,9 @@ l179:
 	MOVQ    panel_base+88(FP), R9
 	MOVQ    depth+80(FP), R10
 	CMPQ    R10, $0x00000001
-	JL      l182
+	JL      l184
 
-l181:
+l183:
 	VMOVUPS      (R9), Z4
 	VMOVUPS      64(R9), Z5
 	VBROADCASTSS (R8), Z6
@@ -5267,9 +5393,9 @@ l181:
 	ADDQ         $0x00000080, R9
 	SUBQ         $0x00000001, R10
 	CMPQ         R10, $0x00000001
-	JGE          l181
+	JGE          l183
 
-l182:
+l184:
 	VADDPS  (AX), Z0, Z0
 	VMOVUPS Z0, (AX)
 	VADDPS  64(AX), Z1, Z0
@@ -5284,22 +5410,22 @@ l182:
 	ADDQ    BX, CX
 	SUBQ    $0x00000002, DI
 	CMPQ    DI, $0x00000002
-	JGE     l179
+	JGE     l181
 
-l180:
+l182:
 	CMPQ DI, $0x00000001
-	JL   l184
+	JL   l186
 
-l183:
+l185:
 	VMOVUPS x00000000<>+0(SB), Z0
 	VMOVUPS x00000000<>+0(SB), Z1
 	MOVQ    CX, R8
 	MOVQ    panel_base+88(FP), R9
 	MOVQ    depth+80(FP), R10
 	CMPQ    R10, $0x00000001
-	JL      l186
+	JL      l188
 
-l185:
+l187:
 	VMOVUPS      (R9), Z2
 	VMOVUPS      64(R9), Z3
 	VBROADCASTSS (R8), Z4
@@ -5309,9 +5435,9 @@ l185:
 	ADDQ         $0x00000080, R9
 	SUBQ         $0x00000001, R10
 	CMPQ         R10, $0x00000001
-	JGE          l185
+	JGE          l187
 
-l186:
+l188:
 	VADDPS  (AX), Z0, Z0
 	VMOVUPS Z0, (AX)
 	VADDPS  64(AX), Z1, Z0
@@ -5320,9 +5446,9 @@ l186:
 	ADDQ    BX, CX
 	SUBQ    $0x00000001, DI
 	CMPQ    DI, $0x00000001
-	JGE     l183
+	JGE     l185
 
-l184:
+l186:
 	VZEROUPPER
 	RET
 
@@ -5335,9 +5461,9 @@ TEXT ·dotAVX512(SB), NOSPLIT, $0-52
 	VMOVUPS x00000000<>+0(SB), Z1
 	MOVQ    x_len+8(FP), DX
 	CMPQ    DX, $0x00000020
-	JL      l188
+	JL      l190
 
-l187:
+l189:
 	VMOVUPS     (AX), Z2
 	VFMADD231PS (CX), Z2, Z0
 	VMOVUPS     64(AX), Z2
@@ -5346,9 +5472,9 @@ l187:
 	ADDQ        $0x00000080, CX
 	SUBQ        $0x00000020, DX
 	CMPQ        DX, $0x00000020
-	JGE         l187
+	JGE         l189
 
-l188:
+l190:
 	VADDPS        Z0, Z1, Z0
 	VEXTRACTF64X4 $0x01, Z0, Y1
 	VADDPS        Y1, Y0, Y0
@@ -5369,9 +5495,9 @@ TEXT ·axpyAVX512(SB), NOSPLIT, $0-56
 	MOVQ         y_base+32(FP), CX
 	MOVQ         x_len+16(FP), DX
 	CMPQ         DX, $0x00000010
-	JL           l190
+	JL           l192
 
-l189:
+l191:
 	VMOVUPS     (CX), Z1
 	VFMADD231PS (AX), Z0, Z1
 	VMOVUPS     Z1, (CX)
@@ -5379,9 +5505,9 @@ l189:
 	ADDQ        $0x00000040, CX
 	SUBQ        $0x00000010, DX
 	CMPQ        DX, $0x00000010
-	JGE         l189
+	JGE         l191
 
-l190:
+l192:
 	VZEROUPPER
 	RET
 
@@ -5392,9 +5518,9 @@ TEXT ·tanhAVX512(SB), NOSPLIT, $0-48
 	MOVQ src_base+24(FP), CX
 	MOVQ src_len+32(FP), DX
 	CMPQ DX, $0x00000010
-	JL   l192
+	JL   l194
 
-l191:
+l193:
 	VMOVUPS     (CX), Z0
 	VMAXPS      xc0fccccd<>+0(SB), Z0, Z0
 	VMINPS      x40fccccd<>+0(SB), Z0, Z0
@@ -5416,9 +5542,9 @@ l191:
 	ADDQ        $0x00000040, CX
 	SUBQ        $0x00000010, DX
 	CMPQ        DX, $0x00000010
-	JGE         l191
+	JGE         l193
 
-l192:
+l194:
 	VZEROUPPER
 	RET
 
@@ -5439,9 +5565,9 @@ TEXT ·adadeltaAVX512(SB), NOSPLIT, $0-108
 	VSUBPS       Z1, Z3, Z3
 	MOVQ         weights_len+8(FP), SI
 	CMPQ         SI, $0x00000010
-	JL           l194
+	JL           l196
 
-l193:
+l195:
 	VMOVUPS      (CX), Z4
 	VMULPS       Z4, Z4, Z5
 	VMULPS       Z3, Z5, Z5
@@ -5467,8 +5593,8 @@ l193:
 	ADDQ         $0x00000040, BX
 	SUBQ         $0x00000010, SI
 	CMPQ         SI, $0x00000010
-	JGE          l193
+	JGE          l195
 
-l194:
+l196:
 	VZEROUPPER
 	RET

@@ -22,3 +22,6 @@ var (
 
 // Negligible is the floor of a decaying average. It keeps the average clear of subnormal numbers, which are slow.
 const Negligible = 1e-30
+
+// Ahead is how many tokens before its turn a word's row is prefetched. The rows are far too many for the CPU's caches.
+const Ahead = 4

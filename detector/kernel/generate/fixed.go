@@ -81,89 +81,30 @@ func (s isa) sigmoid(tanh vector) vector {
 }
 
 // storeBytes stores words that are not negative as bytes, saturating.
-func (s isa) storeBytes(v vector, dst Mem) {
+func (s isa) storeBytes(v vector, to ...Mem) {
+	var bytes vector
 	if s.wide() {
-		VPMOVUSWB(v, dst)
-		return
+		bytes = YMM()
+		VPMOVUSWB(v, bytes)
+	} else {
+		bytes = XMM()
+		VEXTRACTI128(Imm(1), v, bytes)
+		VPACKUSWB(bytes, v.AsX(), bytes)
 	}
-	high := XMM()
-	VEXTRACTI128(Imm(1), v, high)
-	VPACKUSWB(high, v.AsX(), high)
-	VMOVUPS(high, dst)
+	for _, dst := range to {
+		VMOVUPS(bytes, dst)
+	}
 }
 
 // storeUnit stores Q15 values as bytes in the Unit format.
-func (s isa) storeUnit(v vector, dst Mem) {
-	s.storeBytes(s.apply(VPADDW, s.words(128), s.apply(VPMULHRSW, s.words(127), v)), dst)
+func (s isa) storeUnit(v vector, to ...Mem) {
+	s.storeBytes(s.apply(VPADDW, s.words(128), s.apply(VPMULHRSW, s.words(127), v)), to...)
 }
 
 func (s isa) toQ11(q15 vector) vector { return s.apply(VPMULHRSW, s.words(2048), q15) }
 
 // vectors is a row of registers that go through the same steps side by side.
 type vectors = []vector
-
-func (s isa) cell() {
-	s.function("cell", "func(unit []uint8, hidden, state, recurrent, word, next []int16)")
-	unit, hidden, state, next := base("unit"), base("hidden"), base("state"), base("next")
-	n := length("unit")
-	stride := copyOf(n)
-	SHLQ(Imm(1), stride)
-	recurrent, word := newRows(base("recurrent"), stride, 5), newRows(base("word"), stride, 5)
-	s.holdTanh(16384, 2048, 127, 128)
-	// A column's three tanh in a row are too long a chain for the CPU to overlap with the next column's.
-	counts := []int{2, 1}
-	if s.wide() {
-		counts = []int{4, 2, 1}
-	}
-	for _, count := range counts {
-		each := func(step func(i, at int) vector) (all vectors) {
-			for i := range count {
-				all = append(all, step(i, i*s.bytes))
-			}
-			return all
-		}
-		gate := func(g int) vectors {
-			return each(func(_, at int) vector {
-				return s.apply(VPADDSW, word.at(g).Offset(at), s.load(recurrent.at(g).Offset(at)))
-			})
-		}
-		tanh := func(xs vectors) vectors {
-			return each(func(i, _ int) vector { return s.tanhFixed(xs[i]) })
-		}
-		while(n, count*s.bytes/2, func() {
-			for at := 0; at < 5*count*s.bytes; at += 64 {
-				PREFETCHT1(next.Offset(at))
-			}
-			reading, input := tanh(gate(4)), tanh(gate(0))
-			d := each(func(i, at int) vector {
-				d := s.apply(VPMULHRSW, state.Idx(stride, 1).Offset(at), s.sigmoid(reading[i]))
-				VMOVUPS(d, state.Idx(stride, 1).Offset(at))
-				return d
-			})
-			candidate, forget := tanh(gate(3)), tanh(gate(1))
-			written := each(func(i, _ int) vector { return s.toQ11(s.apply(VPMULHRSW, s.sigmoid(input[i]), candidate[i])) })
-			read := tanh(d)
-			c := each(func(i, at int) vector {
-				kept := s.apply(VPMULHRSW, state.Offset(at), s.sigmoid(forget[i]))
-				c := s.apply(VPADDSW, kept, s.apply(VPADDW, written[i], s.toQ11(read[i])))
-				VMOVUPS(c, state.Offset(at))
-				return c
-			})
-			output, squashed := tanh(gate(2)), tanh(c)
-			for i := range count {
-				h := s.apply(VPMULHRSW, s.sigmoid(output[i]), squashed[i])
-				VMOVUPS(s.toQ11(h), hidden.Offset(i*s.bytes))
-				s.storeUnit(h, unit.Offset(i*s.bytes/2))
-			}
-			advance(count*s.bytes, hidden, state)
-			advance(count*s.bytes/2, unit)
-			advance(5*count*s.bytes, next)
-			recurrent.advance(U32(count * s.bytes))
-			word.advance(U32(count * s.bytes))
-		})
-	}
-	leave()
-}
 
 const narrowing = "func(dst []uint8, src []int16)"
 

@@ -36,7 +36,7 @@ func main() {
 		if s.wide() {
 			s.mulPanel(32)
 		}
-		s.cell()
+		s.step()
 		s.squash()
 		s.rectify()
 		s.addScaled()
