@@ -87,6 +87,7 @@ type Assembler struct {
 
 	typers                 [model.Kinds]*kernel.Matrix
 	slots, hidden, answers *kernel.Matrix
+	features               model.Table
 }
 
 // New prepares a scheme of a valid model.
@@ -94,7 +95,7 @@ func New(m *model.Model, scheme *model.Scheme, path *kernel.Path) *Assembler {
 	w := &m.Assembler
 	a := &Assembler{
 		path: path, weights: w, tuning: scheme.Tuning, scheme: Symbol(scheme.Name), theme: slices.Index(w.Roles, model.Theme), cause: slices.Index(w.Roles, model.Cause),
-		slots: w.Slots.Pack(), hidden: w.Hidden.Pack(), answers: w.Answers.Pack(),
+		slots: w.Slots.Pack(), hidden: w.Hidden.Pack(), answers: w.Answers.Pack(), features: w.Features.Aligned(),
 	}
 	grammars := [model.Kinds]model.Grammar{model.Trigger: scheme.Grammar}
 	for kind := range model.Kinds {
@@ -255,7 +256,7 @@ func bestClass(scores []int16) (class int, lead int32) {
 
 // answer runs the network on the questions, and returns a row of answers.Out logits for each, until the next call.
 func (w *Worker) answer() []int16 {
-	q, table := &w.questions, &w.weights.Features
+	q, table := &w.questions, &w.features
 	width, start := table.Width, int32(0)
 	w.sums = kernel.Resize(w.sums, len(q.Ends)*width)
 	for i, end := range q.Ends {

@@ -36,6 +36,7 @@ type Encoder struct {
 	vocabulary map[uint64]int32
 	kept       Kept
 	keptRows   []int16
+	spelling   model.Table
 
 	input, attention, span, tags, context *kernel.Matrix
 	recurrent                             [2]*kernel.Matrix
@@ -45,7 +46,7 @@ type Encoder struct {
 func New(m *model.Model, scheme *model.Scheme, path *kernel.Path) *Encoder {
 	w := &m.Encoder
 	e := &Encoder{
-		path: path, weights: w, scheme: scheme,
+		path: path, weights: w, scheme: scheme, spelling: w.Spelling.Aligned(),
 		vocabulary: make(map[uint64]int32, w.Fixed.Rows()),
 		input:      w.Input.Pack(), attention: w.Attention.Pack().Using(1), span: w.Span.Pack(),
 		tags: scheme.Tags.Pack().Using(int(model.Kinds) * Tags), context: scheme.Context.Pack(),

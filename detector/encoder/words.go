@@ -131,7 +131,7 @@ func (p *Projector) appendInput(word int32, form string) {
 	if row, found := slices.BinarySearch(e.weights.TunedWords, word); found {
 		tuned = e.weights.Tuned.Row(row)
 	}
-	table := &e.weights.Spelling
+	table := &e.spelling
 	p.features = AppendSpelling(p.features[:0], form, table.Rows())
 	p.spelling = kernel.Resize(p.spelling, table.Width)
 	clear(p.spelling)
