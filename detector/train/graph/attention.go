@@ -13,7 +13,7 @@ func (g *Graph) Attend(states, w Matrix, starts []int) Matrix {
 			alpha[t] = kernel.Dot(in[1], row(squashed, t))
 		}
 		for s, end := range starts[1:] {
-			softmax(alpha[starts[s]:end])
+			softmax(alpha[starts[s]:end:end])
 			for t := starts[s]; t < end; t++ {
 				kernel.Axpy(alpha[t], row(in[0], t), row(out, s))
 			}

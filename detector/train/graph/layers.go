@@ -117,12 +117,13 @@ func (g *Graph) Dropout(m Matrix, rate float64, random *rand.Rand) Matrix {
 	}
 	seed := random.Uint64()
 	mask := func(dst, src []float32) {
-		source, bits := rand.NewPCG(seed, 0), uint64(0)
-		for i, x := range src {
-			if i%8 == 0 {
-				bits = source.Uint64()
+		source := rand.NewPCG(seed, 0)
+		for from := 0; from < len(src); from += 8 {
+			bits, eight := source.Uint64(), src[from:min(from+8, len(src))]
+			masked := dst[from:][:len(eight)]
+			for i, x := range eight {
+				masked[i], bits = x*factor[uint8(bits)], bits>>8
 			}
-			dst[i], bits = x*factor[uint8(bits)], bits>>8
 		}
 	}
 	return g.apply("dropout", m.Rows, m.Columns,
@@ -149,10 +150,11 @@ func (g *Graph) Clip(m Matrix, format kernel.Format) Matrix {
 			out[i] = min(max(x, bottom), top)
 		}
 	}, func(dIn [][]float32, dOut, out []float32, _ [][]float32) {
+		// Half of all rectified values are at the bottom, so a branch would mispredict.
+		gradient := dIn[0][:len(out)]
 		for i, y := range out {
-			if y > bottom && y < top {
-				dIn[0][i] = dOut[i]
-			}
+			inside := uint32(int32(math.Float32bits(bottom-y)&math.Float32bits(y-top)) >> 31)
+			gradient[i] = math.Float32frombits(math.Float32bits(dOut[i]) & inside)
 		}
 	}, m)
 }

@@ -9,7 +9,7 @@ import (
 	"github.com/bioevents/bioevents/detector/kernel"
 )
 
-// softmax turns logits into probabilities in place.
+// softmax turns logits into probabilities in place. It may overwrite the capacity beyond them, to fill a vector.
 func softmax(logits []float32) {
 	best, total := float32(-math.MaxFloat32), float32(0)
 	for _, logit := range logits {
@@ -21,7 +21,8 @@ func softmax(logits []float32) {
 		logits[i] = (logits[i] - best) / 2
 	}
 	// exp(x) is (1 + tanh(x/2))/(1 − tanh(x/2)), and tanh has a vector kernel.
-	kernel.Tanh(logits, logits)
+	padded := logits[:min(kernel.Pad(len(logits)), cap(logits))]
+	kernel.Tanh(padded, padded)
 	for i, t := range logits {
 		// The floor keeps logarithms finite.
 		logits[i] = (1+t)/(1-t) + 1e-7
@@ -46,7 +47,7 @@ type Choice struct {
 
 // Probabilities returns the softmax of the choice's logits, reusing dst. The graph must have run.
 func (c *Choice) Probabilities(dst []float32, logits Matrix) []float32 {
-	dst = append(dst[:0], logits.Value()[c.Row*logits.Columns+c.Column:][:c.Count]...)
+	dst = append(kernel.Resize(dst, kernel.Pad(c.Count))[:0], logits.Value()[c.Row*logits.Columns+c.Column:][:c.Count]...)
 	for i := range min(len(dst), bits.Len64(c.Barred)) {
 		if c.Barred>>i&1 == 1 {
 			dst[i] = -1e4
