@@ -47,7 +47,8 @@ type Choice struct {
 
 // Probabilities returns the softmax of the choice's logits, reusing dst. The graph must have run.
 func (c *Choice) Probabilities(dst []float32, logits Matrix) []float32 {
-	dst = append(kernel.Resize(dst, kernel.Pad(c.Count))[:0], logits.Value()[c.Row*logits.Columns+c.Column:][:c.Count]...)
+	dst = kernel.Resize(dst, kernel.Pad(c.Count))[:c.Count]
+	copy(dst, logits.Value()[c.Row*logits.Columns+c.Column:][:c.Count])
 	for i := range min(len(dst), bits.Len64(c.Barred)) {
 		if c.Barred>>i&1 == 1 {
 			dst[i] = -1e4
