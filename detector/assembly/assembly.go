@@ -241,17 +241,15 @@ func (w *Worker) classify(tokens []text.Token, spans []encoder.Span, kind model.
 	}
 }
 
-// bestClass returns the first of the best scores, and its lead. A score carries its index, so that the loop has
-// no branch to mispredict.
+// bestClass returns the first of the best scores, and its lead over the next.
 func bestClass(scores []int16) (class int, lead int32) {
-	const places = 1 << 32
-	first := int64(math.MinInt16 * places)
-	second := first
+	first, second := int32(math.MinInt16), int32(math.MinInt16)
 	for c, score := range scores {
-		ranked := int64(score)*places + places - 1 - int64(c)
-		first, second = max(first, ranked), max(second, min(first, ranked))
+		if second = max(second, min(first, int32(score))); int32(score) > first {
+			class, first = c, int32(score)
+		}
 	}
-	return int(^uint32(first)), int32(first>>32 - second>>32)
+	return class, first - second
 }
 
 // answer runs the network on the questions, and returns a row of answers.Out logits for each, until the next call.

@@ -191,8 +191,11 @@ func (w *Worker) plan(direction int) {
 			active--
 		}
 		w.active = append(w.active, active)
-		offset := step - direction*(2*step+1) // Backward, it counts from the next sentence's start.
-		for _, start := range w.starts[direction:][:active] {
+		from, offset := w.starts, step
+		if direction == 1 {
+			from, offset = w.starts[1:], -1-step // It counts back from the next sentence's start.
+		}
+		for _, start := range from[:active] {
 			w.visits = append(w.visits, int32(start+offset))
 		}
 	}
