@@ -42,9 +42,9 @@ func (f indexFlags) openIndexToWrite(ctx context.Context) (*index.Index, error) 
 // joinArguments takes a lone argument for the whole query. Among several, it gives "cell death" and
 // journal:"J Biol Chem" back the quotes that a shell has taken.
 func joinArguments(words []string) string {
-	words = slices.Clone(words)
+	words, fieldName := slices.Clone(words), regexp.MustCompile(`^[A-Za-z]+:`)
 	for i, word := range words {
-		field := regexp.MustCompile(`^[A-Za-z]+:`).FindString(word)
+		field := fieldName.FindString(word)
 		if value := word[len(field):]; len(words) > 1 && query.CouldBePhrase(value) {
 			words[i] = field + `"` + value + `"`
 		}
