@@ -3,23 +3,17 @@ package schemas_test
 import (
 	"bytes"
 	"encoding/json"
-	"flag"
 	"maps"
-	"os"
 	"reflect"
 	"testing"
 
 	"pgregory.net/rapid"
 
+	"github.com/bioevents/bioevents/internal/fixture"
 	"github.com/bioevents/bioevents/schemas"
 )
 
-func TestMain(m *testing.M) {
-	if err := flag.Set("rapid.seed", "1"); err != nil { // The command line can override it.
-		panic(err)
-	}
-	os.Exit(m.Run())
-}
+func TestMain(m *testing.M) { fixture.RunSeeded(m) }
 
 // draw fills every field of a message, those added later included, so none can be missing from AppendJSON.
 func draw(t *rapid.T, v reflect.Value, depth int) {

@@ -7,7 +7,6 @@ import (
 	"encoding/csv"
 	"encoding/json"
 	"errors"
-	"flag"
 	"io"
 	"os"
 	"path/filepath"
@@ -18,16 +17,12 @@ import (
 
 	"pgregory.net/rapid"
 
+	"github.com/bioevents/bioevents/internal/fixture"
 	"github.com/bioevents/bioevents/internal/standoff"
 	"github.com/bioevents/bioevents/schemas"
 )
 
-func TestMain(m *testing.M) {
-	if err := flag.Set("rapid.seed", "1"); err != nil { // The command line can override it.
-		panic(err)
-	}
-	m.Run()
-}
+func TestMain(m *testing.M) { fixture.RunSeeded(m) }
 
 // sample has three events: a blocked binding, that binding, and one that stands alone.
 func sample(pmid string) *schemas.Result {

@@ -2,7 +2,6 @@ package vectors
 
 import (
 	"bytes"
-	"flag"
 	"math"
 	"os"
 	"path/filepath"
@@ -11,15 +10,12 @@ import (
 	"testing"
 
 	"pgregory.net/rapid"
+
+	"github.com/bioevents/bioevents/internal/fixture"
 )
 
 // TestMain fixes rapid's seed. The flag on the command line overrides it.
-func TestMain(m *testing.M) {
-	if err := flag.Set("rapid.seed", "1"); err != nil {
-		panic(err)
-	}
-	os.Exit(m.Run())
-}
+func TestMain(m *testing.M) { fixture.RunSeeded(m) }
 
 // The same table as word2vec.c writes it: "%s ", then fwrite or "%lf " for each value, then "\n".
 const (

@@ -1,7 +1,6 @@
 package indra
 
 import (
-	"flag"
 	"fmt"
 	"slices"
 	"strings"
@@ -10,15 +9,11 @@ import (
 
 	"pgregory.net/rapid"
 
+	"github.com/bioevents/bioevents/internal/fixture"
 	"github.com/bioevents/bioevents/schemas"
 )
 
-func TestMain(m *testing.M) {
-	if err := flag.Set("rapid.seed", "1"); err != nil { // The command line can override it.
-		panic(err)
-	}
-	m.Run()
-}
+func TestMain(m *testing.M) { fixture.RunSeeded(m) }
 
 // notation reads events that are written as +[raises](Cause:A Theme:!Gene_expression[expression](Theme:B)).
 // The types +, - and ~ are the regulations; ! negates and ? hedges. An entity is a gene unless it is written as
